@@ -1,0 +1,87 @@
+"""The whole of `elva score` beside faster-whisper's `transcribe`: time, word error and memory."""
+
+import itertools
+import json
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+import jiwer
+
+from benchmarks.common import DATA, ELVA, measure, print_table, read_csv
+from elva import load_items
+from elva.asr.conversion import converted
+from elva.records import TASKS
+from elva.storage import models_folder
+from elva.tables import write_csv
+
+
+def cold_environment(scratch: Path) -> dict[str, str]:
+    """Models are on disk, and the transcript and embedding caches are empty."""
+    return os.environ | {"ELVA_MODELS": str(models_folder()), "ELVA_HOME": str(scratch / "home")}
+
+
+def write_manifest(path: Path, recordings: Sequence[Path]) -> None:
+    """Give each recording an item, so that the scorer does its full work."""
+    items = itertools.cycle(itertools.product(list(load_items())[:15], TASKS))
+    rows = [
+        {"file": str(file.resolve()), "student": f"{number // 30:03}", "word": word, "task": task}
+        for number, (file, (word, task)) in enumerate(zip(recordings, items, strict=False))
+    ]
+    write_csv(path, list(rows[0]), rows)
+
+
+def word_error(truth: dict[str, str], heard: dict[str, str]) -> str:
+    def plain(text: str) -> str:
+        return " ".join(re.findall(r"\w+", text.lower().replace("'", "")))
+
+    return f"{jiwer.wer([plain(t) for t in truth.values()], [plain(heard[f]) for f in truth]):.1%}"
+
+
+@click.command()
+@click.argument("folder", type=DATA)
+@click.option("--asr", default="small")
+def main(folder: Path, asr: str) -> None:
+    """FOLDER holds recordings, and transcripts.csv with `file` and `text`."""
+    truth = {row["file"]: row["text"] for row in read_csv(folder / "transcripts.csv")}
+    recordings, model = [folder / name for name in truth], converted(asr)
+    runs = {}
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        environment = cold_environment(scratch)
+        write_manifest(scratch / "manifest.csv", recordings)
+        score = [*ELVA, "score", str(scratch / "manifest.csv"), "--asr", asr, "--out", temporary]
+        for name in ("elva score", "elva score, run again"):
+            cost = measure(score, environment)
+            rows = read_csv(scratch / "scores.csv")
+            runs[name] = (*cost, {Path(row["file"]).name: row["transcript"] for row in rows})
+            print(f"{name}: {cost[0]:.1f} s", flush=True)
+        for setting in ("plain", "fastest"):
+            peer = [sys.executable, "-m", "benchmarks.peer", model, setting, scratch / "heard.json"]
+            cost = measure([*peer, *recordings], environment)
+            runs[f"faster-whisper, {setting}"] = (
+                *cost,
+                json.loads((scratch / "heard.json").read_text()),
+            )
+    plain = runs["faster-whisper, plain"][0]
+    print_table(
+        ["", "Seconds", "Speed against plain", "Word error", "Peak GB"],
+        (
+            [name, f"{s:.1f}", f"{plain / s:.1f}×", word_error(truth, heard), f"{gb:.2f}"]
+            for name, (s, gb, heard) in runs.items()
+        ),
+    )
+    flagged = sum("hard to make out" in row["reason"] for row in rows)
+    languages = sum(row["language"] == "es" for row in rows)
+    print(
+        f"Of {len(rows)}: {sum(r['status'] == 'NR' for r in rows)} NR, {languages} called Spanish, "
+        f"{flagged} doubtful transcripts"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""Score children's spoken vocabulary answers, and grade passages. This is the public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from elva.asr.recognizer import Transcript
+    from elva.errors import ElvaError
+    from elva.pipelines.core import Pipeline, Stage
+    from elva.pipelines.grading import grading_pipeline
+    from elva.pipelines.intake import read_responses
+    from elva.pipelines.presets import scoring_pipeline
+    from elva.pipelines.speech import Transcribe
+    from elva.pipelines.stages import Score
+    from elva.records import Passage, Recording, Response, Waveform
+    from elva.scoring.items import load_items
+
+__version__ = "0.1.0"
+__all__ = [
+    "ElvaError",
+    "Passage",
+    "Pipeline",
+    "Recording",
+    "Response",
+    "Score",
+    "Stage",
+    "Transcribe",
+    "Transcript",
+    "Waveform",
+    "grading_pipeline",
+    "load_items",
+    "read_responses",
+    "scoring_pipeline",
+]
+
+_MODULES = (
+    *("errors", "records", "asr.recognizer", "scoring.items", "pipelines.core", "pipelines.intake"),
+    *("pipelines.speech", "pipelines.stages", "pipelines.presets", "pipelines.grading"),
+)
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `elva --help` starts at once."""
+    if name in __all__:
+        for module in (importlib.import_module(f"elva.{path}") for path in _MODULES):
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'elva' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from elva.cli.main import main
+
+main(prog_name="elva")

@@ -1,0 +1,186 @@
+"""Batched Whisper decoding on CTranslate2, with an encoder window fitted to each clip."""
+
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from elva.asr.audio import RATE
+from elva.asr.recognizer import Transcript
+from elva.records import Floats
+
+FULL_WINDOW = 30
+_BATCH_SECONDS = 56  # of window in one batch, which bounds memory
+_TIMESTAMP_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """Everything that can change a transcript, and so part of the cache key."""
+
+    language: str = ""
+    margin: float = 2.5  # seconds of silence after the clip
+    shortest_window: int = 5
+    beam_below: float = -0.9  # mean log probabilities under which more effort is spent
+    full_window_below: float = -1.3
+    beam: int = 5
+
+    def window(self, clip: Floats) -> int:
+        """There is no length mask, so only the clip's own length may choose its window."""
+        wanted = max(self.shortest_window, math.ceil(len(clip) / RATE + self.margin))
+        return min(wanted, FULL_WINDOW)
+
+
+class Decoder:
+    def __init__(self, folder: str, device: str, threads: int) -> None:
+        from faster_whisper import WhisperModel
+        from faster_whisper.tokenizer import Tokenizer
+
+        # Decoding is many small steps, which two workers share better than two threads do.
+        self._workers = 2 if device == "cpu" and threads > 1 else 1
+        self._whisper = WhisperModel(
+            folder,
+            device=device,
+            compute_type="int8",
+            cpu_threads=threads // self._workers,
+            num_workers=self._workers,
+            local_files_only=True,
+        )
+        self._model = self._whisper.model
+        multilingual = self._model.is_multilingual
+        self._tokenizers = {
+            language: Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", language)
+            for language in (("en", "es") if multilingual else ("en",))
+        }
+        self._tokens = tokens = self._tokenizers["en"]
+        control = (tokens.transcribe, tokens.translate, tokens.sot, tokens.sot_prev, tokens.sot_lm)
+        self._suppressed = [*tokens.non_speech_tokens, *control, tokens.no_speech]
+
+    def transcribe(self, clips: Sequence[Floats], options: Decoding) -> list[Transcript]:
+        results = self._pass(dict(enumerate(clips)), options, full=False)
+        again = {
+            index: clips[index]
+            for index, result in results.items()
+            if result.garbled or result.log_probability < options.full_window_below
+        }
+        results |= self._pass(again, options, full=True)
+        return [results[index] for index in range(len(clips))]
+
+    def _pass(
+        self, clips: dict[int, Floats], options: Decoding, full: bool
+    ) -> dict[int, Transcript]:
+        by_window = defaultdict(list)
+        for index, clip in clips.items():
+            by_window[FULL_WINDOW if full else options.window(clip)].append(index)
+        batches = [
+            (window, part.tolist())
+            for window, members in by_window.items()
+            for part in np.array_split(
+                members, math.ceil(len(members) / (_BATCH_SECONDS // window))
+            )
+        ]
+        batches.sort(key=lambda batch: -batch[0] * len(batch[1]))  # so workers finish together
+
+        def run(batch: tuple[int, list[int]]) -> list[tuple[int, Transcript]]:
+            decoded = self._batch([clips[index] for index in batch[1]], batch[0], options)
+            return list(zip(batch[1], decoded, strict=True))
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            return dict(pair for pairs in pool.map(run, batches) for pair in pairs)
+
+    def _batch(self, clips: list[Floats], window: int, options: Decoding) -> list[Transcript]:
+        extract = self._whisper.feature_extractor
+        spectra = [extract(np.pad(c, (0, window * RATE - len(c))), padding=0) for c in clips]
+        # A CPU encodes fastest one clip at a time, in cache. It is the decoder that needs a batch.
+        parts = [[s] for s in spectra] if self._model.device == "cpu" else [spectra]
+        states = np.vstack([self._model.encode(_storage(np.stack(p)), to_cpu=True) for p in parts])
+        encoded = _storage(states)
+        blanks = self._languages(encoded, len(clips), options.language)
+        seconds = [len(clip) / RATE for clip in clips]
+        if window == FULL_WINDOW:
+            return self._generate(encoded, blanks, seconds, window, options.beam)
+        results = self._generate(encoded, blanks, seconds, window, 1)
+        unsure = [
+            row
+            for row, r in enumerate(results)
+            if r.garbled or r.log_probability < options.beam_below
+        ]
+        if unsure:
+            subset = _storage(states[unsure])
+            picked = [blanks[row] for row in unsure], [seconds[row] for row in unsure]
+            searched = self._generate(subset, *picked, window, options.beam)
+            for row, result in zip(unsure, searched, strict=True):
+                if results[row].garbled or not result.garbled:  # a beam favours loops
+                    results[row] = result
+        return results
+
+    def _languages(self, encoded: Any, count: int, fixed: str) -> list[Transcript]:
+        """Transcripts that so far hold only the choice between English and Spanish."""
+        if fixed or len(self._tokenizers) == 1:
+            return [Transcript("", fixed or "en")] * count
+        blanks = []
+        for odds in map(dict, self._model.detect_language(encoded)):
+            spanish = odds["<|es|>"] / max(odds["<|es|>"] + odds["<|en|>"], 1e-12)
+            blanks.append(
+                Transcript("", "es" if spanish > 0.5 else "en", max(spanish, 1 - spanish))
+            )
+        return blanks
+
+    def _generate(
+        self, encoded: Any, blanks: list[Transcript], seconds: list[float], window: int, beam: int
+    ) -> list[Transcript]:
+        # Timestamps keep a short window from looping. The full window does not need them.
+        ending = [self._tokens.no_timestamps] if window == FULL_WINDOW else []
+        prompts = [[*self._tokenizers[blank.language].sot_sequence, *ending] for blank in blanks]
+        budget = min(8 + 6 * window, 220)
+        outputs = self._model.generate(
+            encoded,
+            prompts,
+            beam_size=beam,
+            max_length=2 * budget,  # CTranslate2 generates at most half of this
+            return_scores=True,
+            suppress_tokens=self._suppressed,
+        )
+        results = []
+        for blank, output, length in zip(blanks, outputs, seconds, strict=True):
+            tokens = output.sequences_ids[0]
+            kept, reached = spoken_tokens(tokens, self._tokens.timestamp_begin, length)
+            text = self._tokens.decode(kept).strip()
+            ran_out = len(tokens) >= budget and not reached
+            garbled = ran_out or loops(text) or not text or not (reached or ending)
+            results.append(
+                replace(blank, text=text, log_probability=output.scores[0], garbled=garbled)
+            )
+        return results
+
+
+def spoken_tokens(
+    tokens: Sequence[int], first_timestamp: int, seconds: float
+) -> tuple[list[int], bool]:
+    """The text up to the clip's end, and whether decoding got there. What follows is invented."""
+    kept: list[int] = []
+    reached = False
+    for token in tokens:
+        if token < first_timestamp:
+            kept.append(token)
+        elif kept and (left := seconds - (token - first_timestamp) * _TIMESTAMP_SECONDS) < 1.5:
+            reached = True
+            if left < 0.75:
+                break
+    return kept, reached
+
+
+def loops(text: str) -> bool:
+    data = text.encode()
+    return len(data) > 2 * len(zlib.compress(data))
+
+
+def _storage(array: Floats) -> Any:
+    import ctranslate2
+
+    return ctranslate2.StorageView.from_array(np.ascontiguousarray(array))

@@ -1,0 +1,44 @@
+"""elva review"""
+
+import getpass
+import logging
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from elva.cli import options
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@options.results_folder
+@click.option("--reviewer", help="The name saved with each decision.  [default: your login]")
+@click.option("--blind", is_flag=True, help="Score a random sample without seeing the machine's.")
+@click.option("--sample", type=click.IntRange(1), default=100, show_default=True, help="Its size.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def review(
+    folder: Path, reviewer: str | None, blind: bool, sample: int, port: int, no_browser: bool
+) -> None:
+    """Check doubtful answers in the browser."""
+    from elva.cli.summaries import agreement_line
+    from elva.results.folder import ResultsFolder
+    from elva.results.review import Review
+    from elva.results.review_server import open_server
+
+    session = Review(ResultsFolder(folder), reviewer or getpass.getuser(), sample if blind else 0)
+    session.rows()  # refuse a wrong folder before opening a browser
+    session.finish()  # a review that crashed may have left scores.csv behind its decisions
+    server, link = open_server(session, port)
+    click.echo(link)
+    log.info("Open that link. Each decision is saved at once. Press Ctrl-C here to stop.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+    server.run()
+    if problem := session.finish():
+        log.warning("%s", problem)
+    if blind and (figures := session.agreement()):
+        click.echo(f"The machine against your blind scores: {agreement_line(figures)}")

@@ -1,0 +1,103 @@
+"""What the commands print when they finish."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from elva.pipelines.intake import DUPLICATE
+from elva.pipelines.stages import MatchItems
+from elva.records import Recording, Response
+from elva.results.folder import ResultsFolder
+from elva.results.rows import Row
+from elva.scoring.items import ItemBank
+
+_SHOWN_PROBLEMS = 5
+
+
+def run_summary(rows: Sequence[Row], folder: ResultsFolder, template: Path | None) -> str:
+    counts = Counter(row.status for row in rows)
+    statuses = ("scored", "DK", "NR", "unmatched", "error")
+    children = len({row.machine.student for row in rows} - {""})
+    lines = [
+        f"{len(rows)} answers from {children} children: "
+        + ", ".join(f"{counts[status]} {status}" for status in statuses if counts[status])
+    ]
+    problems = [row.machine for row in rows if row.score is None]
+    lines += [f"  {_label(r)}: {r.reasons[-1]}" for r in problems[:_SHOWN_PROBLEMS]]
+    if len(problems) > _SHOWN_PROBLEMS:
+        lines.append(f"  and {len(problems) - _SHOWN_PROBLEMS} more without a score")
+    lines += [f"Scores: {folder.scores_file}", f"Report: {folder.report_file}"]
+    if template:
+        lines.append(f"Fill in {template}, and save it as manifest.csv beside the recordings.")
+    if doubtful := sum(row.needs_review and row.status != "unmatched" for row in rows):
+        quoted = f'"{folder.path}"' if " " in str(folder.path) else folder.path
+        lines.append(f"{doubtful} to be checked by a person: elva review {quoted}")
+    return "\n".join(lines)
+
+
+def _label(response: Response) -> str:
+    return response.file or f"{response.student} {response.word} {response.task}".strip()
+
+
+def intake_listing(
+    responses: Sequence[Response], items: ItemBank, sessions: bool
+) -> tuple[str, bool]:
+    """What `--dry-run` prints, and whether everything matched."""
+    groups: dict[str, list[str]] = {"Matched": [], "Missing": [], "Duplicate": [], "Unknown": []}
+    asked: dict[str, dict[str, set[tuple[str, str]]]] = defaultdict(lambda: defaultdict(set))
+    for r in responses if sessions else MatchItems(items)(responses):
+        if isinstance(r.audio, Recording) and not Path(r.audio.path).is_file():
+            r = r.failed("The file is not there.")
+        if r.status:
+            groups["Unknown"].append(f"{_label(r)}: {r.reasons[-1]}")
+            continue
+        match = " ".join(filter(None, (f"child {r.student or '?'}", r.wave, r.word, r.task)))
+        groups["Duplicate" if DUPLICATE in r.reasons else "Matched"].append(
+            f"{r.file} -> {match}" if r.file else match
+        )
+        asked[r.wave][r.student].add((r.word, r.task))
+    for wave, children in asked.items():
+        expected = set().union(*children.values())
+        groups["Missing"] += [
+            " ".join(filter(None, (f"child {student}", wave, *item)))
+            for student, answered in children.items()
+            for item in sorted(expected - answered)
+        ]
+    sections = (
+        f"{name}: {len(found)}" + "".join(f"\n  {x}" for x in found)
+        for name, found in groups.items()
+    )
+    return "\n".join(sections), not groups["Unknown"]
+
+
+def figure(value: float | None, places: int = 3) -> str:
+    return "undefined" if value is None else f"{value:.{places}f}"
+
+
+def agreement_line(figures: dict[str, Any]) -> str:
+    return (
+        f"QWK {figure(figures['qwk'])} "
+        f"({figure(figures['qwk_low'])} to {figure(figures['qwk_high'])}), "
+        f"exact {figures['exact']:.0%}, SMD {figure(figures['smd'], 2)}, {figures['n']} answers"
+    )
+
+
+def agreement_lines(tasks: dict[str, Any]) -> str:
+    return "\n".join(
+        f"  {task:10} {language:5} {agreement_line(figures)}"
+        for task, result in tasks.items()
+        for language, figures in result["groups"]["language"].items()
+    )
+
+
+def left_out_line(left_out: dict[str, int]) -> str:
+    return "Left out: " + (", ".join(f"{n} {why}" for why, n in left_out.items()) or "nothing")
+
+
+def levels_line(figures: dict[str, Any]) -> str:
+    return (
+        f"MAE {figure(figures['mae'])}, exact {figure(figures['exact'])}, within one "
+        f"{figure(figures['within_one'])}, Spearman {figure(figures['spearman'])}, "
+        f"{figures['n']} texts"
+    )

@@ -1,0 +1,168 @@
+"""The stages that grade passages."""
+
+import functools
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from elva.errors import ModelError
+from elva.pipelines.core import Pipeline, Stage
+from elva.records import Passage
+from elva.scoring import prose
+from elva.scoring.formulas import formulas
+from elva.scoring.grader import Grader
+from elva.scoring.items import ItemBank, load_items
+from elva.text import words
+
+log = logging.getLogger(__name__)
+
+MIN_WORDS, RELIABLE_WORDS = 10, 50
+MAX_CHARACTERS = 1_000_000
+TURKISH_ESTIMATE = "The built-in grader's Turkish grades are an estimate."
+
+
+def grading_pipeline(
+    items: ItemBank | None = None,
+    *,
+    model: str | Path | None = None,
+    language: str = "",
+    encoder: str | None = None,
+    truncate: bool = False,
+    device: str = "auto",
+) -> Pipeline[Passage]:
+    """What `elva grade` runs."""
+    grade = Grade(model and str(model), encoder, truncate, device)
+    return Pipeline(Prepare(language), grade, Measure(items or load_items()))
+
+
+@dataclass
+class Prepare(Stage[Passage]):
+    """Tidies the text and settles its language, or says why it cannot be graded."""
+
+    language: str = ""
+
+    def process(self, records: Sequence[Passage]) -> list[Passage]:
+        return [self._prepare(record) for record in records]
+
+    def _prepare(self, passage: Passage) -> Passage:
+        if len(passage.text) > MAX_CHARACTERS:
+            return passage.failed(f"The text is over the limit of {MAX_CHARACTERS:,} characters.")
+        text = prose.tidy(passage.text)
+        count = len(prose.prose_words(prose.without_repeats(text)))
+        language = self.language or passage.language or prose.detect_language(text)
+        if not text:
+            return passage.failed("The text is empty.")
+        if count < MIN_WORDS:
+            return passage.failed(
+                f"The text has {count} words to go by, and a grade needs {MIN_WORDS}."
+            )
+        if not language:
+            return passage.failed(
+                "The text is not English or Turkish prose. If it is, give --language."
+            )
+        passage = replace(passage, text=text, language=language)
+        return (
+            passage.flagged("The text is short, so its grade is rough.")
+            if count < RELIABLE_WORDS
+            else passage
+        )
+
+
+@dataclass
+class Grade(Stage[Passage]):
+    """Grades a passage over its whole length, or with `truncate` on its first 512 tokens."""
+
+    model: str | None = None
+    encoder: str | None = None
+    truncate: bool = False
+    device: str = "auto"
+
+    def grader(self, language: str) -> Grader:
+        name = self.model or ("turkish" if language == "tr" else "builtin")
+        return _grader(name, self.encoder, self.device)
+
+    def windows(self, passage: Passage) -> list[str]:
+        if self.truncate:
+            return [passage.text[:10_000]]  # the encoder stops long before this
+        return self.grader(passage.language).windows(prose.without_repeats(passage.text))
+
+    def process(self, records: Sequence[Passage]) -> list[Passage]:
+        cut = [self.windows(passage) for passage in records]
+        for language in {passage.language for passage in records}:
+            texts = [
+                w
+                for p, parts in zip(records, cut, strict=True)
+                if p.language == language
+                for w in parts
+            ]
+            for encoder in self.grader(language).encoders(language):
+                encoder.embed(texts)  # in sorted batches, into the cache
+        return [self._graded(passage, parts) for passage, parts in zip(records, cut, strict=True)]
+
+    def _graded(self, passage: Passage, windows: list[str]) -> Passage:
+        import torch
+
+        grader = self.grader(passage.language)
+        pooled = [encoder.embed(windows) for encoder in grader.encoders(passage.language)]
+        scores = [
+            float(
+                grader.difficulty(
+                    [torch.tensor(p[[row]]) for p in pooled], window, passage.language
+                )
+            )
+            for row, window in enumerate(windows)
+        ]
+        difficulty = float(np.average(scores, weights=[len(window) for window in windows]))
+        hardest = int(np.argmax(scores))
+        opening = " ".join(windows[hardest].split()[:8])
+        place = f"part {hardest + 1} of {len(windows)}, grade {grader.grade(scores[hardest])}"
+        graded = replace(
+            passage,
+            status="graded",
+            grade=grader.grade(difficulty),
+            difficulty=round(difficulty, 3),
+            model=grader.name,
+            category=grader.category(pooled),
+            hardest_part=f"{place}: {opening}…" if len(windows) > 1 else "",
+            hardest_text=windows[hardest],
+        )
+        if grader.name == "builtin" and passage.language == "tr":
+            return graded.flagged(TURKISH_ESTIMATE)
+        if grader.name.startswith("koztam") and passage.language != "tr":
+            return graded.flagged("KOZTAM was trained on Turkish, and this text is not.")
+        return graded
+
+
+@dataclass
+class Measure(Stage[Passage]):
+    """Adds the formulas, and the item bank's words that the passage uses."""
+
+    items: ItemBank
+
+    def process(self, records: Sequence[Passage]) -> list[Passage]:
+        return [
+            replace(p, formulas=formulas(p.text, p.language), item_words=self._used(p.text))
+            for p in records
+        ]
+
+    def _used(self, text: str) -> tuple[str, ...]:
+        tokens = words(text)
+        return tuple(word for word, item in self.items.items() if item.is_used_in(tokens))
+
+
+@functools.cache
+def _grader(name: str, encoder: str | None, device: str) -> Grader:
+    from elva.scoring.readability import load_grader
+
+    if name != "turkish":
+        return load_grader(name, encoder, device)
+    try:
+        return load_grader("koztam", encoder, device)
+    except ModelError as error:
+        log.warning(
+            "KOZTAM is not available, so Turkish gets the built-in grader's estimate. %s", error
+        )
+        return load_grader("builtin", None, device)

@@ -1,0 +1,124 @@
+"""Cut one long recording of a child into that child's answers."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from elva.asr import audio, vad
+from elva.asr.prompts import is_praise
+from elva.asr.recognizer import Transcript
+from elva.asr.voices import examiner_likeness, voice_of
+from elva.errors import AudioError
+from elva.pipelines.core import WINDOW
+from elva.pipelines.dialogue import Turn, Utterance, is_question, turns
+from elva.pipelines.speech import FAINT, Transcribe, joined
+from elva.records import Floats, Recording, Response
+from elva.scoring.items import ItemBank
+
+_TURN_PAUSE = 0.35
+_LONGEST_WAIT = 30.0
+
+
+@dataclass
+class CutSessions:
+    """Maps session recordings to transcribed answers: many for each, so it is not a `Stage`."""
+
+    items: ItemBank
+    speech: Transcribe
+
+    def __call__(self, sessions: Sequence[Response]) -> list[Response]:
+        return [answer for session in sessions for answer in self._answers(session)]
+
+    def _answers(self, session: Response) -> list[Response]:
+        if session.status or not isinstance(session.audio, Recording):
+            return [session]
+        source = session.audio
+        try:
+            session = replace(session, audio_digest=audio.digest(source))
+            key = session.audio_digest, f"{self.speech.settings(source)} {sorted(self.items)}"
+            if (cuts := self.speech.cache.get(*key, session.student)) is None:
+                cuts = self._cut(session, source)
+                self.speech.cache.put(*key, cuts, session.student)
+        except (AudioError, RuntimeError) as error:
+            return [session.failed(str(error))]
+        if not cuts:
+            return [session.failed("No question about a word was heard in this recording.")]
+        offset = source.start or 0
+        answers = []
+        for cut in cuts:
+            times = round(offset + cut["start"], 2), round(offset + cut["end"], 2)
+            answer = replace(
+                session,
+                word=cut["word"],
+                task=cut["task"],
+                audio=Recording(source.path, *times),
+                transcript=cut["text"],
+                answer=cut["text"],
+                language=cut["language"],
+            ).flagged(*cut["doubts"])
+            if cut["text"] is None:
+                answer = answer.failed("Speech was found, but no words could be made out.")
+            answers.append(answer)
+        return answers
+
+    def _cut(self, session: Response, source: Recording) -> list[dict[str, Any]]:
+        sound = audio.load(source)
+        activity = vad.Activity.of(sound.samples, self.speech.detector)
+        spans = activity.spans(_TURN_PAUSE)
+        pieces = vad.excerpts(sound.samples, spans)
+        utterances, voices = [], []
+        for first in range(0, len(spans), WINDOW):
+            batch = spans[first : first + WINDOW]
+            clips = [vad.levelled(piece) for piece in pieces[first : first + WINDOW]]
+            heard = self._transcribe(session, clips, batch)
+            for span, clip, transcript in zip(batch, clips, heard, strict=True):
+                doubts = (FAINT,) if activity.peak(span) < vad.SPEECH else ()
+                if joined([transcript], doubts)["text"] != "":  # not noise
+                    utterances.append(Utterance(*span, transcript, doubts=doubts))
+                    voices.append(voice_of(clip))
+        found = turns(_with_speakers(utterances, np.array(voices)), self.items)
+        ends = [turn.start for turn in found[1:]] + [len(sound.samples) / audio.RATE]
+        cuts = [_as_cut(turn, end) for turn, end in zip(found, ends, strict=False)]
+        if cuts:
+            cuts[-1]["doubts"] += sound.doubts
+        return cuts
+
+    def _transcribe(
+        self, session: Response, clips: list[Floats], spans: list[vad.Span]
+    ) -> list[Transcript]:
+        """Cached a batch at a time, so that a stopped run does not start a session again."""
+        key = session.audio_digest, f"{self.speech.settings(session.audio)} {spans}"
+        if (stored := self.speech.cache.get(*key, session.student)) is None:
+            stored = [asdict(heard) for heard in self.speech.recognizer.transcribe(clips)]
+            self.speech.cache.put(*key, stored, session.student)
+        return [Transcript(**fields) for fields in stored]
+
+
+def _with_speakers(utterances: list[Utterance], voices: Floats) -> list[Utterance]:
+    """Questions show the examiner's voice, and what follows them mostly shows the child's."""
+    questions = [row for row, utterance in enumerate(utterances) if is_question(utterance)]
+    replies = [
+        row + 1
+        for row in questions
+        if row + 1 < len(utterances) and row + 1 not in questions
+        if not is_praise(utterances[row + 1].text)
+    ]
+    likeness = examiner_likeness(voices, questions, replies)
+    if likeness is None:
+        return utterances
+    return [replace(u, examiner=float(x)) for u, x in zip(utterances, likeness, strict=True)]
+
+
+def _as_cut(turn: Turn, next_question: float) -> dict[str, Any]:
+    doubts = [*turn.doubts, *(doubt for utterance in turn.said for doubt in utterance.doubts)]
+    if not turn.word:
+        doubts.append(f"The question was heard as: {turn.asked}")
+    if turn.said:
+        start, end = turn.said[0].start - vad.PADDING, turn.said[-1].end + vad.PADDING
+    else:  # the question and the wait after it, for a reviewer to hear
+        start, end = turn.start, min(next_question, turn.end + _LONGEST_WAIT)
+    heard = joined([utterance.heard for utterance in turn.said], [d for d in doubts if d != FAINT])
+    heard["doubts"] += [FAINT] if FAINT in doubts else []
+    return {"word": turn.word, "task": turn.task, "start": max(start, 0), "end": end, **heard}

@@ -1,0 +1,120 @@
+"""The stage that takes a recording to its transcript."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from elva.asr import audio, vad
+from elva.asr.recognizer import Recognizer, Transcript
+from elva.asr.whisper import Whisper
+from elva.errors import AudioError
+from elva.pipelines.cache import TranscriptCache
+from elva.pipelines.core import Stage
+from elva.records import Floats, Recording, Response
+from elva.text import words
+
+MAX_ANSWER_SECONDS = 600
+FAINT = "It is not clear that anyone spoke."
+DOUBTFUL_WORDS = "The words were hard to make out, so the transcript may be wrong."
+_DOUBTFUL_BELOW = -0.8
+# What Whisper writes for noise, having learnt from subtitled videos.
+_STOCK_PHRASES = frozenset(
+    ["you", "thank you", "thanks for watching", "thank you for watching", "bye", "gracias"]
+)
+
+
+@dataclass
+class Transcribe(Stage[Response]):
+    """Finds and transcribes each recording's speech. No speech gives an empty transcript."""
+
+    recognizer: Recognizer = field(default_factory=Whisper)
+    detector: vad.VoiceDetector = field(default_factory=vad.Silero)
+    cache: TranscriptCache = field(default_factory=TranscriptCache, repr=False)
+
+    def wants(self, record: Response) -> bool:
+        return not record.status and record.audio is not None and record.transcript is None
+
+    def settings(self, source: object) -> str:
+        """All that a transcript depends on, apart from the audio's content."""
+        span = (source.start, source.end) if isinstance(source, Recording) else (None, None)
+        return f"{self.recognizer.fingerprint} {self.detector!r} {span}"
+
+    def process(self, records: Sequence[Response]) -> list[Response]:
+        results = list(records)
+        waiting: dict[int, tuple[list[Floats], list[str]]] = {}
+        for index, record in enumerate(records):
+            assert record.audio is not None
+            try:
+                results[index] = record = replace(record, audio_digest=audio.digest(record.audio))
+                key = record.audio_digest, self.settings(record.audio)
+                if (heard := self.cache.get(*key, record.student)) is not None:
+                    results[index] = _applied(record, heard)
+                else:
+                    waiting[index] = self._listen(record)
+            except AudioError as error:
+                results[index] = record.failed(str(error))
+        clips = [clip for found, _ in waiting.values() for clip in found]
+        transcripts = iter(self.recognizer.transcribe(clips) if clips else ())
+        for index, (found, doubts) in waiting.items():
+            record = results[index]
+            heard = joined([next(transcripts) for _ in found], doubts)
+            self.cache.put(record.audio_digest, self.settings(record.audio), heard, record.student)
+            results[index] = _applied(record, heard)
+        return results
+
+    def _listen(self, record: Response) -> tuple[list[Floats], list[str]]:
+        assert record.audio is not None
+        sound = audio.load(record.audio)
+        if len(sound.samples) > MAX_ANSWER_SECONDS * audio.RATE:
+            raise AudioError(
+                f"One answer is limited to {MAX_ANSWER_SECONDS // 60} minutes. For a recording of "
+                "a whole session, use --sessions."
+            )
+        activity = vad.Activity.of(sound.samples, self.detector)
+        clips = vad.speech_clips(sound.samples, activity)
+        if sound.doubts and not clips:
+            raise AudioError("The recording is cut off before any speech.")
+        return clips, [*sound.doubts, *_sound_doubts(sound.samples, activity.peak())]
+
+
+def _sound_doubts(samples: Floats, peak: float) -> list[str]:
+    swing = float(np.ptp(samples))
+    if peak < vad.DOUBT:
+        return ["There is no sound at all: was the microphone on?"] if swing < 1e-4 else []
+    doubts = {
+        FAINT: peak < vad.SPEECH,
+        "The recording is very quiet.": swing < 0.02,
+        "The recording is so loud that it is distorted.": np.mean(np.abs(samples) > 0.99) > 0.02,
+    }
+    return [doubt for doubt, applies in doubts.items() if applies]
+
+
+def joined(parts: Sequence[Transcript], doubts: Sequence[str]) -> dict[str, Any]:
+    """One answer's text, language and doubts from the transcripts of its clips."""
+    text = " ".join(part.text for part in parts if part.text)
+    stock = " ".join(words(text)) in _STOCK_PHRASES
+    unsure = any(part.garbled or part.log_probability < _DOUBTFUL_BELOW for part in parts)
+    if not parts or (FAINT in doubts and (stock or unsure)):
+        return {"text": "", "language": "", "doubts": list(doubts)}
+    found = {
+        DOUBTFUL_WORDS: unsure or stock or not words(text),
+        "It is not clear whether this is English or Spanish.": (
+            len({part.language for part in parts}) > 1
+            or any(part.language_probability < 0.8 for part in parts)
+        ),
+    }
+    return {
+        "text": text if any(character.isalnum() for character in text) else None,
+        "language": max(parts, key=lambda part: len(part.text)).language,
+        "doubts": [*doubts, *(doubt for doubt, applies in found.items() if applies)],
+    }
+
+
+def _applied(record: Response, heard: dict[str, Any]) -> Response:
+    if heard["text"] is None:
+        return record.failed("Speech was found, but no words could be made out. Listen to it.")
+    return replace(record, transcript=heard["text"], language=heard["language"]).flagged(
+        *heard["doubts"]
+    )

@@ -1,0 +1,183 @@
+"""The stages that take a response from its transcript to its score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from elva.asr.dont_know import classify, is_hedged
+from elva.asr.prompts import find_prompts, is_praise, match_word, without_closing_praise
+from elva.pipelines.core import Stage
+from elva.records import TASKS, Response
+from elva.scoring.answers import Answer, Judgement, Scorer
+from elva.scoring.items import ItemBank
+from elva.scoring.vocabulary import load_scorer
+from elva.text import answer_language, words
+
+REVIEW_BELOW = 0.6
+UNSURE = "The model is not sure of this score."
+HEDGED = "This could be an answer or a way to say “I don't know”."
+NOT_VALIDATED = "The model was not trained on this item, so its score is not validated."
+
+
+@dataclass
+class SetAsideExaminer(Stage[Response]):
+    """Keeps the examiner's question, which holds the target word, out of the judged text."""
+
+    items: ItemBank
+
+    def wants(self, record: Response) -> bool:
+        return not record.status and record.answer is None and bool(record.transcript)
+
+    def process(self, records: Sequence[Response]) -> list[Response]:
+        return [self._set_aside(record) for record in records]
+
+    def _set_aside(self, record: Response) -> Response:
+        text = record.text
+        spoken = record.audio is not None
+        questions = [
+            prompt
+            for prompt in find_prompts(text)
+            if not prompt.heard
+            or match_word(prompt.heard, [record.word])[0]
+            or (spoken and prompt.kind in TASKS and prompt.start == 0)
+        ]
+        if not questions:
+            return record
+        pieces, position = [], 0
+        for prompt in questions:
+            pieces.append(text[position : prompt.start].strip())
+            position = prompt.end
+        pieces.append(without_closing_praise(text[position:].strip()))
+        if spoken:  # an examiner may say the word alone before asking
+            pieces = [p for p in pieces[:-1] if words(p) != words(record.word)] + pieces[-1:]
+        answer = " ".join(p for p in pieces if words(p) and not (spoken and is_praise(p)))
+        named = {match_word(p.heard, self.items)[0] for p in questions if p.heard}
+        asked = {p.kind for p in questions if p.kind in TASKS}
+        if spoken and record.word and (named - {record.word} or asked - {record.task}):
+            record = record.flagged("The question in the recording seems to ask another item.")
+        if answer:
+            return replace(record, answer=answer)
+        if not spoken or all(prompt.kind == "bare" for prompt in questions):
+            return record  # the child asking back, which counts as DK
+        return replace(record, answer="").flagged("Only the question was heard.")
+
+
+@dataclass
+class MatchItems(Stage[Response]):
+    """Marks a response `unmatched` when its word or task is unknown."""
+
+    items: ItemBank
+
+    def process(self, records: Sequence[Response]) -> list[Response]:
+        return [self._match(record) for record in records]
+
+    def _match(self, record: Response) -> Response:
+        if not record.word:
+            cause = "Its name or row does not give one word of the item bank."
+        elif record.word not in self.items:
+            cause = f"The word {record.word!r} is not in the item bank. Describe it with --items."
+        elif record.task not in TASKS:
+            cause = "Its name or row does not say whether the task is definition or sentence."
+        elif record.file and not record.student:
+            return record.flagged("Its name does not say which child this is.")
+        else:
+            return record
+        return replace(record, status="unmatched").flagged(cause)
+
+
+@dataclass
+class DetectDontKnow(Stage[Response]):
+    """Settles DK and NR, and names the language of a typed answer."""
+
+    items: ItemBank
+    language: str = ""
+
+    def wants(self, record: Response) -> bool:
+        return not record.status
+
+    def process(self, records: Sequence[Response]) -> list[Response]:
+        return [self._detect(record) for record in records]
+
+    def _detect(self, record: Response) -> Response:
+        if record.transcript is None:
+            return record.failed("There is neither a transcript nor a recording.")
+        tokens = words(record.text)
+        marked = self.items[record.word].mentions(tokens) if record.word in self.items else []
+        kind = classify(record.text, {t for t, hit in zip(tokens, marked, strict=False) if hit})
+        if kind == "unheard":
+            return record.failed(f"The transcript is a note, not an answer: {record.text}")
+        if kind == "NR":
+            return replace(record, status="NR", language="")
+        written, mixed = answer_language(record.text)
+        if tokens != ["dk"]:
+            record = replace(record, language=record.language or self.language or written)
+        if kind == "DK":
+            record = replace(record, status="DK")
+            could_be_sentence = record.task == "sentence" and any(marked)
+            return record.flagged(HEDGED) if could_be_sentence else record
+        if is_hedged(record.text):
+            record = record.flagged(HEDGED)
+        if mixed or (written != record.language and len(tokens) > 2):
+            return record.flagged(
+                "The answer mixes English and Spanish, or its language is unclear."
+            )
+        return record
+
+
+@dataclass
+class Score(Stage[Response]):
+    """Scores each attempt 0-2 with a model bundle, by default the built-in one."""
+
+    items: ItemBank
+    model: str | Path | None = None
+    device: str = "auto"
+    review_below: float = REVIEW_BELOW
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return load_scorer(self.model, self.device)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "scorer"}
+
+    def wants(self, record: Response) -> bool:
+        return not record.status
+
+    def process(self, records: Sequence[Response]) -> list[Response]:
+        covered = [record for record in records if record.task in self.scorer.tasks]
+        answers = [Answer(r.text, self.items[r.word], r.task) for r in covered]
+        judgements = iter(self.scorer.judge(answers))
+        return [
+            self._scored(record, next(judgements))
+            if record.task in self.scorer.tasks
+            else record.failed(f"The model was not trained on the {record.task} task.")
+            for record in records
+        ]
+
+    def _scored(self, record: Response, judgement: Judgement) -> Response:
+        tokens = words(record.text)
+        spoken_sentence = record.audio is not None and record.task == "sentence"
+        doubts = {
+            UNSURE: judgement.confidence < self.review_below,
+            NOT_VALIDATED: not judgement.validated,
+            "The model was not trained on this language.": (
+                bool(record.language) and record.language not in self.scorer.languages
+            ),
+            "The target word was not heard, and may have been misheard.": (
+                spoken_sentence and not any(self.items[record.word].mentions(tokens))
+            ),
+            "The answer is much longer than those the model knows.": len(tokens) > 60,
+            "The answer is not written in English or Spanish.": not any(
+                token.isascii() and token.isalpha() for token in tokens
+            ),
+        }
+        return replace(
+            record,
+            status="scored",
+            machine_score=judgement.score,
+            confidence=round(judgement.confidence, 3),
+            matched_definition=judgement.matched_definition,
+            rubric_reason=judgement.rubric_reason,
+        ).flagged(*(doubt for doubt, applies in doubts.items() if applies))
