@@ -45,7 +45,7 @@ def ridge(features: Floats, weights: Floats, target: Floats) -> Floats:
     mean, scale = features.mean(0), weights / features.std(0)
     model = Ridge(PENALTY).fit(((features - mean) * scale).astype(np.float32), target)
     raw = model.coef_ * scale
-    return np.r_[raw, model.intercept_ - raw @ mean].astype(np.float32)
+    return np.append(raw, model.intercept_ - raw @ mean).astype(np.float32)
 
 
 def extract(texts: Sequence[str], difficulty: Floats) -> dict[str, Floats]:
@@ -74,7 +74,7 @@ def grade_cuts(lessons: Floats, readers: Ints, rated: Floats, kincaid: Floats) -
     medians = [float(np.median(lessons[readers == reader])) for reader in (1, 2, 3)]
     low = [(medians[0] + medians[1]) / 2, (medians[1] + medians[2]) / 2]
     high = [float(np.quantile(rated, np.mean(kincaid < grade))) for grade in range(7, 13)]
-    return np.round(np.r_[low[0], np.linspace(low[1], high[0], 5)[:-1], high], 3)
+    return np.array([low[0], *np.linspace(low[1], high[0], 5)[:-1], *high]).round(3)
 
 
 @click.command()

@@ -54,7 +54,7 @@ def with_samples(held: Sequence[Rating], donors: Sequence[Rating], count: int) -
     for index in np.random.default_rng(0).permutation(len(donors)):
         answer, score = donors[index].answer, donors[index].score
         pools[answer.item.word, answer.task, score].append(Sample(answer.task, answer.text, score))
-    samples = defaultdict(list)
+    samples: dict[str, list[Sample]] = defaultdict(list)
     for (word, _, _), pool in pools.items():
         samples[word] += pool[:count]
     return [

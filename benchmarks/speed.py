@@ -61,8 +61,8 @@ def main(folder: Path, asr: str) -> None:
             runs[name] = (*cost, {Path(row["file"]).name: row["transcript"] for row in rows})
             print(f"{name}: {cost[0]:.1f} s", flush=True)
         for setting in ("plain", "fastest"):
-            peer = [sys.executable, "-m", "benchmarks.peer", model, setting, scratch / "heard.json"]
-            cost = measure([*peer, *recordings], environment)
+            peer = [sys.executable, "-m", "benchmarks.peer", str(model), setting]
+            cost = measure([*peer, scratch / "heard.json", *recordings], environment)
             runs[f"faster-whisper, {setting}"] = (
                 *cost,
                 json.loads((scratch / "heard.json").read_text()),

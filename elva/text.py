@@ -1,5 +1,6 @@
 """Plain-word views of an answer, so that how it was typed never changes how it is judged."""
 
+import functools
 import re
 import unicodedata
 
@@ -43,6 +44,7 @@ def words(text: str) -> list[str]:
     return [word for word in re.findall(r"[^\W_]+", folded) if not _FILLER.fullmatch(word)]
 
 
+@functools.lru_cache(maxsize=4096)
 def canonical(text: str) -> str:
     """The form that encoders read, with contractions spelt as they were in pretraining."""
     return " ".join(_CONTRACTIONS.get(word, word) for word in words(text))

@@ -170,7 +170,7 @@ def _mono_blocks(frames: Iterator[Any]) -> Iterator[Floats]:
     import av
 
     resampler = av.AudioResampler(format="fltp", rate=RATE)
-    pending: list[Floats] = []
+    pending: list[Any] = []
     held = 0
     for frame in frames:
         for converted in resampler.resample(frame):

@@ -62,6 +62,14 @@ _PRAISE = (
 _ONLY_PRAISE = re.compile(rf"\W*(?:{_PRAISE}\W*)+", re.I)
 _CLOSING_PRAISE = re.compile(rf"(?<=[.?!])\s+(?:{_PRAISE}(?:[,.!?]+\s*|$))+$", re.I)
 _PRONOUNS = ("it", "that", "this", "that word", "this word", "the word", "word", "the same word")
+_SOUNDS = {
+    "ph": "f",
+    "[ts]ion": "jn",
+    "[cs]h|d?g(?=[eiy])": "j",
+    "c(?=[eiy])|z": "s",
+    "[cq]": "k",
+    "(?<=[aeiou])r(?![aeiouy])": "",
+}
 
 
 @dataclass(frozen=True)
@@ -115,7 +123,7 @@ def match_word(heard: str, known: Collection[str]) -> tuple[str | None, bool]:
 def _sound(text: str) -> str:
     """A rough spelling by sound, so that "a rupt" is near "erupt"."""
     text = fold(text).replace(" ", "")
-    for spelling, sound in (("ph", "f"), ("[ts]ion", "shn"), ("c(?=[eiy])|z", "s"), ("ch?|q", "k")):
+    for spelling, sound in _SOUNDS.items():
         text = re.sub(spelling, sound, text)
     return re.sub(r"(.)\1+", r"\1", re.sub("[aeiouyw]+", "a", text))
 

@@ -25,7 +25,7 @@ def voice_of(clip: Floats) -> Floats:
     pitch = np.log(RATE / np.median(echoes.argmax(1) + shortest))
     edges = np.geomspace(12, power.shape[1] - 1, 17).astype(int)
     bands = np.log(np.add.reduceat(power, edges, axis=1)[:, :-1] + 1e-9).mean(0)
-    return np.r_[pitch, bands - bands.mean()]
+    return np.append(pitch, bands - bands.mean())
 
 
 def examiner_likeness(

@@ -20,7 +20,7 @@ def run_summary(rows: Sequence[Row], folder: ResultsFolder, template: Path | Non
     statuses = ("scored", "DK", "NR", "unmatched", "error")
     children = len({row.machine.student for row in rows} - {""})
     lines = [
-        f"{len(rows)} answers from {children} children: "
+        f"{len(rows)} answers from {children} {'child' if children == 1 else 'children'}: "
         + ", ".join(f"{counts[status]} {status}" for status in statuses if counts[status])
     ]
     problems = [row.machine for row in rows if row.score is None]

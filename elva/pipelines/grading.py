@@ -34,7 +34,7 @@ def grading_pipeline(
     device: str = "auto",
 ) -> Pipeline[Passage]:
     """What `elva grade` runs."""
-    grade = Grade(model and str(model), encoder, truncate, device)
+    grade = Grade(str(model) if model else None, encoder, truncate, device)
     return Pipeline(Prepare(language), grade, Measure(items or load_items()))
 
 

@@ -131,6 +131,5 @@ def _numbers_items(names: Sequence[Name]) -> bool:
         if name.student.isdigit() and name.words:
             words_of[name.student].add(name.words)
             numbers_of[name.words, name.tasks].add(name.student)
-    return len(words_of) > 1 and all(
-        len(v) == 1 for v in (*words_of.values(), *numbers_of.values())
-    )
+    sizes = [*map(len, words_of.values()), *map(len, numbers_of.values())]
+    return len(words_of) > 1 and max(sizes) == 1

@@ -75,7 +75,7 @@ class MatchItems(Stage[Response]):
 
     def _match(self, record: Response) -> Response:
         if not record.word:
-            cause = "Its name or row does not give one word of the item bank."
+            cause = "No single word of the item bank was named for this answer."
         elif record.word not in self.items:
             cause = f"The word {record.word!r} is not in the item bank. Describe it with --items."
         elif record.task not in TASKS:

@@ -85,7 +85,8 @@ ItemBank = dict[str, Item]
 def restore_item(stored: dict[str, Any]) -> Item:
     """An item from its JSON form."""
     fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
-    return Item(**fields | {"samples": tuple(Sample(**s) for s in stored.get("samples", ()))})
+    fields["samples"] = tuple(Sample(**sample) for sample in stored.get("samples", ()))
+    return Item(**fields)
 
 
 def _resembles(token: str, word: str) -> bool:

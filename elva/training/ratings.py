@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 MIN_RATINGS = 30
 _SCORE = ("humanscore", "score", "rating", "label", "points")
 _RATER = re.compile(r"(rater|scorer|coder|judge)\w+|(score|rating|human|sc|r)\d+")
+_ABOUT_RATERS = ("id", "name", "initials", "comment", "comments", "note", "notes", "reason")
 _LANGUAGES = {"1": "en", "english": "en", "2": "mixed", "3": "es", "spanish": "es", "espanol": "es"}
 
 
@@ -73,7 +74,7 @@ def _rating(place: str, response: Response, items: ItemBank) -> Rating | str:
     raters = {
         heading: score
         for heading, cell in response.extra.items()
-        if _RATER.fullmatch(key_of(heading)) and not key_of(heading).endswith(("id", "name"))
+        if _RATER.fullmatch(key_of(heading)) and not key_of(heading).endswith(_ABOUT_RATERS)
         if (score := _score(cell, place)) is not None
     }
     main = next((columns[name] for name in _SCORE if name in columns), None)

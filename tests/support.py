@@ -1,0 +1,39 @@
+import csv
+import sys
+from pathlib import Path
+
+from elva import Transcript
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "samples"
+SPEECH = SAMPLES / "recordings" / "001_hero_definition.wav"
+ELVA = (sys.executable, "-m", "elva")
+HEADER = ("student", "word", "task", "response")
+
+
+def read_csv(path):
+    with open(path, encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def scores(folder):
+    return read_csv(Path(folder) / "scores.csv")
+
+
+def write_table(path, *rows):
+    with open(path, "w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    return Path(path)
+
+
+class Parrot:
+    """A recogniser for unit tests, which hears the same words in every clip."""
+
+    def __init__(self, text, **evidence):
+        self.heard = Transcript(text, **evidence)
+        self.fingerprint = repr(self.heard)
+        self.clips = []
+
+    def transcribe(self, clips):
+        self.clips += clips
+        return [self.heard] * len(clips)
