@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+from elva.devices import cpu_threads
+
 SETTINGS = {
     "plain": {"beam_size": 5, "vad_filter": True},
     "fastest": {
@@ -18,8 +20,8 @@ if __name__ == "__main__":
     from faster_whisper import WhisperModel
 
     folder, setting, out, *paths = sys.argv[1:]
-    model = WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=2)
-    # Told the language, which spares it a second encoder pass that elva does not get to skip.
+    model = WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=cpu_threads())
+    # Told the language, which spares it an encoder pass. elva detects the language.
     heard = {
         Path(path).name: "".join(
             s.text for s in model.transcribe(path, language="en", **SETTINGS[setting])[0]

@@ -54,19 +54,17 @@ def main(folder: Path, asr: str) -> None:
         scratch = Path(temporary)
         environment = cold_environment(scratch)
         write_manifest(scratch / "manifest.csv", recordings)
+        for setting in ("plain", "fastest"):
+            peer = [sys.executable, "-m", "benchmarks.peer", str(model), setting]
+            cost = measure([*peer, scratch / "heard.json", *recordings], environment)
+            heard = json.loads((scratch / "heard.json").read_text())
+            runs[f"faster-whisper, {setting}"] = (*cost, heard)
+            click.echo(f"{setting}: {cost[0]:.0f} s, {word_error(truth, heard)}", err=True)
         score = [*ELVA, "score", str(scratch / "manifest.csv"), "--asr", asr, "--out", temporary]
         for name in ("elva score", "elva score, run again"):
             cost = measure(score, environment)
             rows = read_csv(scratch / "scores.csv")
             runs[name] = (*cost, {Path(row["file"]).name: row["transcript"] for row in rows})
-            print(f"{name}: {cost[0]:.1f} s", flush=True)
-        for setting in ("plain", "fastest"):
-            peer = [sys.executable, "-m", "benchmarks.peer", str(model), setting]
-            cost = measure([*peer, scratch / "heard.json", *recordings], environment)
-            runs[f"faster-whisper, {setting}"] = (
-                *cost,
-                json.loads((scratch / "heard.json").read_text()),
-            )
     plain = runs["faster-whisper, plain"][0]
     print_table(
         ["", "Seconds", "Speed against plain", "Word error", "Peak GB"],

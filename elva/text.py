@@ -71,4 +71,5 @@ def answer_language(text: str) -> tuple[str, bool]:
     spanish = sum(token in _SPANISH for token in tokens)
     others = [t for t in tokens if t not in _ENGLISH and t not in _SPANISH]
     lean = sum(bool(_SPANISH_SHAPE.search(t)) - bool(_ENGLISH_SHAPE.search(t)) for t in others)
+    lean -= tokens[:1] == ["a"]  # Spanish has the word too, but seldom starts with it
     return "es" if spanish - english + lean / 2 > 0 else "en", min(english, spanish) >= 2

@@ -95,6 +95,13 @@ def test_a_half_uploaded_file_is_heard_and_flagged():
     assert hear(written(WAV[: len(WAV) // 2])).reasons == (audio.CUT_OFF,)
 
 
+def test_a_damaged_packet_costs_only_itself():
+    content = bytearray(Path(encoded("ipod", "aac", 44100).path).read_bytes())
+    content[5000:6000] = b"\xff" * 1000
+    sound = audio.load(written(content))
+    assert (len(sound.samples) > 0.8 * len(VOICE), sound.doubts) == (True, (audio.CUT_OFF,))
+
+
 def test_an_overlong_recording_is_refused(monkeypatch):
     monkeypatch.setattr(audio, "MAX_HOURS", 1 / 3600)
     with pytest.raises(AudioError, match="limit"):

@@ -42,8 +42,8 @@ def many_clips(tmp_path_factory, elva):
     """Three windows of distinct clips, and the rows of an unbroken run on them."""
     folder, out = tmp_path_factory.mktemp("clips"), tmp_path_factory.mktemp("unbroken")
     samples, rate = soundfile.read(SPEECH)
-    for number in range(3 * WINDOW):
-        soundfile.write(folder / f"{number}_hero_def.wav", samples[number : 2 * rate], rate)
+    for number in range(2 * WINDOW + 1):
+        soundfile.write(folder / f"{number}_hero_def.wav", samples[number:], rate)
     elva("score", folder, "--asr", "tiny", "--out", out)
     return ("score", str(folder), "--asr", "tiny", "--out", "out"), scores(out)
 

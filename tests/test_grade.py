@@ -104,7 +104,7 @@ def test_a_long_text_is_read_to_its_end_unless_truncated():
         *graded(opening + HARD, truncate=True),
         *graded(opening, truncate=True),
     )
-    assert whole.hardest_part.startswith("part 3 of 3") and "statute" in whole.hardest_text
+    assert whole.hardest_part.startswith("part 4 of 4") and "statute" in whole.hardest_text
     assert whole.difficulty > graded(opening)[0].difficulty
     assert cut.hardest_part == start.hardest_part == ""
 

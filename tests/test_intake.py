@@ -33,6 +33,7 @@ def identity(r):
         ("017EruptDef.wav", ("017", "", "erupt", "definition")),
         ("Student 017/wave 2/erupt_s_take2.ogg", ("017", "2", "erupt", "sentence")),
         ("2026-03-02 10:30 017 rigid def.wav", ("017", "", "rigid", "definition")),
+        ("Class 3B/017/Day 1/erupt_def.wav", ("017", "", "erupt", "definition")),
         ("017/erupt_def_2.wav", ("017", "", "erupt", "definition")),
         ("017_gravity_def.wav", ("017", "", "gravity", "definition")),
         ("017_hero_erupt_def.wav", ("017", "", "", "definition")),

@@ -107,7 +107,10 @@ def test_exports_can_leave_transcripts_out(elva, awkward, layout):
     kept, dropped = (
         elva("export", awkward, "--format", layout, *flag) for flag in ([], ["--no-transcripts"])
     )
-    assert [f"{FORMULA} brave" in Path(r.stdout.strip()).read_text() for r in (kept, dropped)] == [True, False]
+    assert [f"{FORMULA} brave" in Path(r.stdout.strip()).read_text() for r in (kept, dropped)] == [
+        True,
+        False,
+    ]
     assert ("exclude_zero_scores" in kept.stderr) == (layout == "rsmtool")
 
 

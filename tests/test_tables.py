@@ -137,6 +137,10 @@ def test_an_item_table_merges_rows_and_reads_samples():
     assert [(s.task, s.score) for s in item.samples] == [("sentence", 2)] * 2
 
 
+def test_curly_quotes_from_japanese_windows_are_read():
+    assert files.decode("someone’s".encode("cp932"), "a.csv") == "someone’s"
+
+
 def test_an_item_needs_a_definition():
     write_table("items.csv", ["word", "definition"], ["bark", ""])
     with pytest.raises(ElvaError, match="row 2: 'bark' has no definition"):

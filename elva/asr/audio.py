@@ -126,13 +126,14 @@ def _decode(path: str, stamp: tuple[int, int]) -> Audio:
         header = _wav_header(stream, stamp[0])
         doubts = (CUT_OFF,) if header == "cut off" else ()
         blocks: list[Floats] = []
+        skipped: list[Exception] = []
         with _container(
             stream, **({"ignore_length": "1"} if header == "stale" else {})
         ) as container:
             promised = 0 if header else (container.duration or 0) / 1e6
             _within_limit(promised)
             try:
-                for block in _mono_blocks(container.decode(audio=0)):
+                for block in _mono_blocks(_frames(container, skipped)):
                     blocks.append(block)
                     _within_limit(len(blocks) * 10)
             except (av.FFmpegError, ValueError) as error:
@@ -140,9 +141,20 @@ def _decode(path: str, stamp: tuple[int, int]) -> Audio:
     if not blocks:
         raise AudioError("The file has a header but no sound: the recording was not saved.")
     samples = np.concatenate(blocks)
-    if len(samples) / RATE < 0.9 * promised - 0.5:
+    if skipped or len(samples) / RATE < 0.9 * promised - 0.5:
         doubts = (CUT_OFF,)
     return Audio(samples, doubts)
+
+
+def _frames(container: Any, skipped: list[Exception]) -> Iterator[Any]:
+    """One damaged packet should not cost the rest of a session."""
+    import av
+
+    for packet in container.demux(audio=0):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError as error:
+            skipped.append(error)
 
 
 def _wav_header(stream: BinaryIO, size: int) -> str:

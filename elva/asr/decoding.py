@@ -26,7 +26,7 @@ class Decoding:
     language: str = ""
     margin: float = 2.5  # seconds of silence after the clip
     shortest_window: int = 5
-    beam_below: float = -0.9  # mean log probabilities under which more effort is spent
+    beam_below: float = -1.0  # mean log probabilities under which more effort is spent
     full_window_below: float = -1.3
     beam: int = 5
 
@@ -41,13 +41,14 @@ class Decoder:
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
 
-        # Decoding is many small steps, which two workers share better than two threads do.
-        self._workers = 2 if device == "cpu" and threads > 1 else 1
+        # Workers of one thread each are faster than one worker of many, and they round the same
+        # way on any number of cores.
+        self._workers = threads if device == "cpu" else 1
         self._whisper = WhisperModel(
             folder,
             device=device,
             compute_type="int8",
-            cpu_threads=threads // self._workers,
+            cpu_threads=1,
             num_workers=self._workers,
             local_files_only=True,
         )
@@ -62,36 +63,29 @@ class Decoder:
         self._suppressed = [*tokens.non_speech_tokens, *control, tokens.no_speech]
 
     def transcribe(self, clips: Sequence[Floats], options: Decoding) -> list[Transcript]:
-        results = self._pass(dict(enumerate(clips)), options, full=False)
-        again = {
-            index: clips[index]
-            for index, result in results.items()
-            if result.garbled or result.log_probability < options.full_window_below
-        }
-        results |= self._pass(again, options, full=True)
-        return [results[index] for index in range(len(clips))]
-
-    def _pass(
-        self, clips: dict[int, Floats], options: Decoding, full: bool
-    ) -> dict[int, Transcript]:
         by_window = defaultdict(list)
-        for index, clip in clips.items():
-            by_window[FULL_WINDOW if full else options.window(clip)].append(index)
+        for index, clip in enumerate(clips):
+            by_window[options.window(clip)].append(index)
+        share = math.ceil(len(clips) / self._workers)
         batches = [
             (window, part.tolist())
             for window, members in by_window.items()
-            for part in np.array_split(
-                members, math.ceil(len(members) / (_BATCH_SECONDS // window))
-            )
+            for size in [min(_BATCH_SECONDS // window, share)]
+            for part in np.array_split(members, math.ceil(len(members) / size))
         ]
         batches.sort(key=lambda batch: -batch[0] * len(batch[1]))  # so workers finish together
 
         def run(batch: tuple[int, list[int]]) -> list[tuple[int, Transcript]]:
-            decoded = self._batch([clips[index] for index in batch[1]], batch[0], options)
-            return list(zip(batch[1], decoded, strict=True))
+            window, members = batch
+            results = self._batch([clips[index] for index in members], window, options)
+            for row, result in enumerate(results):
+                if result.garbled or result.log_probability < options.full_window_below:
+                    (results[row],) = self._batch([clips[members[row]]], FULL_WINDOW, options)
+            return list(zip(members, results, strict=True))
 
         with ThreadPoolExecutor(self._workers) as pool:
-            return dict(pair for pairs in pool.map(run, batches) for pair in pairs)
+            decoded = dict(pair for pairs in pool.map(run, batches) for pair in pairs)
+        return [decoded[index] for index in range(len(clips))]
 
     def _batch(self, clips: list[Floats], window: int, options: Decoding) -> list[Transcript]:
         extract = self._whisper.feature_extractor
@@ -99,21 +93,18 @@ class Decoder:
         # A CPU encodes fastest one clip at a time, in cache. It is the decoder that needs a batch.
         parts = [[s] for s in spectra] if self._model.device == "cpu" else [spectra]
         states = np.vstack([self._model.encode(_storage(np.stack(p)), to_cpu=True) for p in parts])
-        encoded = _storage(states)
-        blanks = self._languages(encoded, len(clips), options.language)
+        blanks = self._languages(_storage(states), len(clips), options.language)
         seconds = [len(clip) / RATE for clip in clips]
-        if window == FULL_WINDOW:
-            return self._generate(encoded, blanks, seconds, window, options.beam)
-        results = self._generate(encoded, blanks, seconds, window, 1)
+        results = self._generate(_storage(states), blanks, seconds, window, 1)
         unsure = [
             row
-            for row, r in enumerate(results)
-            if r.garbled or r.log_probability < options.beam_below
+            for row, result in enumerate(results)
+            if result.garbled
+            or (window < FULL_WINDOW and result.log_probability < options.beam_below)
         ]
         if unsure:
-            subset = _storage(states[unsure])
             picked = [blanks[row] for row in unsure], [seconds[row] for row in unsure]
-            searched = self._generate(subset, *picked, window, options.beam)
+            searched = self._generate(_storage(states[unsure]), *picked, window, options.beam)
             for row, result in zip(unsure, searched, strict=True):
                 if results[row].garbled or not result.garbled:  # a beam favours loops
                     results[row] = result

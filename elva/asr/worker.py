@@ -11,6 +11,8 @@ import signal
 import sys
 from typing import Any
 
+import threadpoolctl
+
 from elva.asr.decoding import Decoder
 from elva.devices import cpu_threads
 from elva.errors import ModelError
@@ -40,6 +42,8 @@ def serve() -> None:
     """Answer pickled requests from the parent until it closes the pipe or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
+    # More threads would round the spectrogram differently, and int8 decoding magnifies that.
+    threadpoolctl.threadpool_limits(1, "blas")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
     try:

@@ -25,6 +25,7 @@ _NOISE = re.compile(
     r"\(\d+\)|(?<!\d)20\d\d[-_.]\d\d[-_.]\d\d(?!\d)|(?<!\d)\d\d?:\d\d(:\d\d)?"
     r"|(?<![a-z])((take|try|attempt|copy|retake)[ _-]?\d*"
     r"|recordings?|audio|sessions?|final)(?![a-z])"
+    r"|(?<![a-z])(day|part|class|room|grade)[ _-]*\d\d?[a-z]?(?![a-z\d])"
     r"|(?<![a-z])(student|child|pupil)[ _-]+(?=\d)",
     re.IGNORECASE,
 )

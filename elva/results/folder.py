@@ -86,7 +86,7 @@ class ResultsFolder:
                 self.load()
             except StorageError as error:
                 raise StorageError(f"{error} Choose another --out, or move that file.") from error
-        elif self.scores_file.exists():
+        elif self.scores_file.exists() and b",machine_score," not in self.scores_file.read_bytes():
             raise StorageError(f"{self.scores_file} was not written by elva. Choose another --out.")
 
     def save(self, run: Run) -> None:

@@ -34,21 +34,23 @@ class Cloze(Encoder):
     def _forward(self, texts: list[Text], device: str) -> list[Floats]:
         import torch
 
-        network, vocabulary = _masked_model(self.name, device)
+        network, table, middle, lengths = _masked_model(self.name, device)
         inputs = self.tokenize(texts, padding=True, return_tensors="pt").to(device)
         rows = []
         with torch.inference_mode():
             blanks = (inputs["input_ids"] == self.tokenizer.mask_token_id).int().argmax(1)
             states = network.bert(**inputs).last_hidden_state[range(len(texts)), blanks]
             guesses = network.cls(states).log_softmax(-1)
-            expected = guesses.exp() @ vocabulary
+            # The mean guess, over embeddings that are centred and scaled to unit length.
+            weights = guesses.exp() / lengths
+            expected = weights @ table - weights.sum(1, keepdim=True) * middle
             for text, guess, centre in zip(texts, guesses, expected, strict=True):
                 forms = _forms_of(self, text[1])
                 best = forms[int(guess[forms].argmax())]
                 rows.append(
                     [
                         max(float(guess[forms].logsumexp(0)), NO_BLANK[0]),
-                        float(centre @ vocabulary[best]),
+                        float(centre @ (table[best] - middle) / lengths[best]),
                         float(-(guess.exp() * guess).sum()),
                         math.log1p(int((guess > guess[best]).sum())),
                     ]
@@ -57,12 +59,14 @@ class Cloze(Encoder):
 
 
 @functools.cache
-def _masked_model(name: str, device: str) -> tuple[Any, Any]:
+def _masked_model(name: str, device: str) -> tuple[Any, Any, Any, Any]:
     import torch
 
     network = load_pretrained("BertForMaskedLM", name).eval().requires_grad_(False).to(device)
     table = network.get_input_embeddings().weight
-    return network, torch.nn.functional.normalize(table - table.mean(0), dim=1)
+    middle = table.mean(0)
+    lengths = torch.cat([(rows - middle).norm(dim=1) for rows in table.split(1024)])
+    return network, table, middle, lengths
 
 
 @functools.cache
