@@ -1,5 +1,6 @@
 """How much agreement is lost when unseen children's answers are spoken by synthetic voices."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -10,9 +11,20 @@ from benchmarks.common import DATA, print_table
 from benchmarks.synthetic import VOICES, in_a_room, speak
 from elva import Response, Waveform, load_items, scoring_pipeline
 from elva.asr.audio import RATE
+from elva.text import fold
 from elva.training.metrics import qwk
 from elva.training.ratings import read_ratings
 from elva.training.recipes import Recipe, assign_folds
+
+# The ratings have no accents, and without them espeak-ng stresses the wrong syllable.
+ACCENTED = """niño niña niños señor mamá papá héroe superhéroe volcán científico
+    científica científicos rígido rígida característica características medí midió analizó
+    migró emigró había tenía día está estás presión también después difícil país pájaros pequeño"""
+
+
+def with_accents(text: str) -> str:
+    spelt = {fold(word): word for word in ACCENTED.split()}
+    return " ".join(spelt.get(word, re.sub("ion$", "ión", word)) for word in text.split())
 
 
 @click.command()
@@ -34,15 +46,16 @@ def main(table: Path, english: int, spanish: int, asr: str) -> None:
             ("en", english, list(VOICES)),
             ("es", spanish, ["spanish"]),
         ):
+            if not count:
+                continue
             unseen = [
                 r for r, f in zip(ratings, folds, strict=True) if not f and r.language == language
             ]
             chosen = [unseen[i] for i in generator.permutation(len(unseen))[:count]]
             typed, spoken = [], []
             for number, answer in enumerate(rating.answer for rating in chosen):
-                sound = in_a_room(
-                    [speak(f"{answer.plain}.", voices[number % len(voices)])], generator
-                )
+                text = with_accents(answer.plain) if language == "es" else answer.plain
+                sound = in_a_room([speak(f"{text}.", voices[number % len(voices)])], generator)
                 typed.append(
                     Response(word=answer.item.word, task=answer.task, transcript=answer.text)
                 )

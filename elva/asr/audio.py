@@ -153,7 +153,7 @@ def _frames(container: Any, skipped: list[Exception]) -> Iterator[Any]:
     for packet in container.demux(audio=0):
         try:
             yield from packet.decode()
-        except av.InvalidDataError as error:
+        except av.FFmpegError as error:
             skipped.append(error)
 
 

@@ -26,7 +26,7 @@ class Decoding:
     language: str = ""
     margin: float = 2.5  # seconds of silence after the clip
     shortest_window: int = 5
-    beam_below: float = -1.0  # mean log probabilities under which more effort is spent
+    beam_below: float = -0.9  # mean log probabilities under which more effort is spent
     full_window_below: float = -1.3
     beam: int = 5
 
@@ -95,12 +95,13 @@ class Decoder:
         states = np.vstack([self._model.encode(_storage(np.stack(p)), to_cpu=True) for p in parts])
         blanks = self._languages(_storage(states), len(clips), options.language)
         seconds = [len(clip) / RATE for clip in clips]
+        if window == FULL_WINDOW:  # only unclear speech gets here, where greedy decoding invents
+            return self._generate(_storage(states), blanks, seconds, window, options.beam)
         results = self._generate(_storage(states), blanks, seconds, window, 1)
         unsure = [
             row
             for row, result in enumerate(results)
-            if result.garbled
-            or (window < FULL_WINDOW and result.log_probability < options.beam_below)
+            if result.garbled or result.log_probability < options.beam_below
         ]
         if unsure:
             picked = [blanks[row] for row in unsure], [seconds[row] for row in unsure]

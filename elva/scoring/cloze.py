@@ -17,6 +17,13 @@ BLANK = "[MASK]"
 NO_BLANK = (-14.0, 0.0, 7.0, 9.0)
 
 
+class MaskedEncoder(Encoder):
+    """Reads through the masked language model's own layers, so that BERT is in memory once."""
+
+    def network(self, device: str) -> Any:
+        return _masked_model(self.name, device)[0].bert
+
+
 @dataclass(frozen=True)
 class Cloze(Encoder):
     """Embeds (sentence with a blank, word) as four numbers.

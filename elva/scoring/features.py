@@ -9,7 +9,7 @@ import numpy as np
 from elva import hub
 from elva.records import Floats
 from elva.scoring.answers import Answer, unit
-from elva.scoring.cloze import BLANK, NO_BLANK, Cloze
+from elva.scoring.cloze import BLANK, NO_BLANK, Cloze, MaskedEncoder
 from elva.scoring.encoder import Encoder
 from elva.text import canonical
 
@@ -57,7 +57,7 @@ class Features:
         return {
             "meaning": meaning,
             "overlap": overlap,
-            "usage": Encoder(self.usage, ("mean:8",), device=self.device).embed(texts),
+            "usage": MaskedEncoder(self.usage, ("mean:8",), device=self.device).embed(texts),
             "entailment_middle": middle,
             "entailment_last": last,
             "likeness": np.hstack([likeness, logits]),
