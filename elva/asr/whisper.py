@@ -74,7 +74,12 @@ class _Worker:
 
 
 _worker = _Worker()
-atexit.register(_worker.stop)
+
+
+@atexit.register
+def release() -> None:
+    """Free Whisper's memory. It loads again when it is next needed."""
+    _worker.stop()
 
 
 @functools.cache

@@ -7,8 +7,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from elva import __version__
+from elva.asr import whisper
 from elva.pipelines.cluster import DaskExecutor
-from elva.pipelines.core import WINDOW, Executor, batched
+from elva.pipelines.core import WINDOW, Executor, Pipeline, Work, batched
 from elva.pipelines.intake import flag_duplicates
 from elva.pipelines.presets import scoring_pipeline
 from elva.pipelines.sessions import CutSessions
@@ -17,7 +18,7 @@ from elva.records import Response
 from elva.scoring.items import ItemBank
 from elva.scoring.vocabulary import load_scorer
 
-_TYPED_WINDOW = 512  # text is light, and sorts into better batches in bulk
+_TEXT_WINDOW = 256  # text is light, and sorts into better batches in bulk
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,27 @@ class ScoringJob:
             language=self.language,
             device=self.device,
         )
-        executor: Executor[Response] = DaskExecutor(self.scheduler) if self.scheduler else map
+        speech, *judging = pipeline.stages
+        assert isinstance(speech, Transcribe)
+        # All the speech first, so that Whisper and the text encoders are never in memory together.
         if self.sessions:
-            speech = next(stage for stage in pipeline.stages if isinstance(stage, Transcribe))
-            cut = executor(CutSessions(self.items, speech), batched(responses, 1))
-            progress = tqdm(cut, "Sessions", len(responses), unit=" recordings", smoothing=0)
-            responses = flag_duplicates([answer for answers in progress for answer in answers])
-        spoken = any(response.transcript is None for response in responses)
-        scored: list[Response] = []
-        with tqdm(total=len(responses), desc="Scoring", unit=" answers", smoothing=0.1) as bar:
-            for batch in executor(
-                pipeline, batched(responses, WINDOW if spoken else _TYPED_WINDOW)
-            ):
-                scored += batch
-                bar.update(len(batch))
-        return scored
+            cut = CutSessions(self.items, speech)
+            responses = flag_duplicates(self._apply("Sessions", cut, responses, 1))
+        elif any(map(speech.wants, responses)):
+            responses = self._apply("Listening", speech, responses, WINDOW)
+        whisper.release()
+        return self._apply("Scoring", Pipeline(*judging), responses, _TEXT_WINDOW)
+
+    def _apply(
+        self, label: str, work: Work[Response], responses: Sequence[Response], window: int
+    ) -> list[Response]:
+        executor: Executor[Response] = DaskExecutor(self.scheduler) if self.scheduler else map
+        results: list[Response] = []
+        with tqdm(total=len(responses), desc=label, unit="", smoothing=0.1) as bar:
+            for batch in executor(work, batched(responses, window)):
+                results += batch
+                bar.update(min(window, len(responses) - bar.n))
+        return results
 
     def about(self, responses: Sequence[Response]) -> dict[str, str]:
         """What made these scores, for the report."""
