@@ -80,7 +80,7 @@ def test_litter_and_link_loops_are_passed_over():
 
 def test_a_manifest_names_its_files_and_the_rest_go_by_name():
     folder = folder_of("Tapes/Track1.wav", "2_hero_def.wav")
-    header = ["file", "student", "word", "task", "start", "end"]
+    header = ["file", "student", "word", "task", "Start (s)", "End time"]
     write_table(
         folder / "manifest.csv", header, ["tapes\\track1.WAV", "01", "Erupt", "s", "1:05", "70,5"]
     )

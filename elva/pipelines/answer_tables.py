@@ -10,6 +10,13 @@ from elva.pipelines.names import parse_part, parse_task, parse_wave
 from elva.scoring.items import ItemBank
 from elva.tables import Row, Table, find_column, key_of, parse_number, read_tables
 
+
+def _time_columns(*names: str) -> tuple[str, ...]:
+    """`Start`, `Start time`, `Start (s)` and the like."""
+    units = ("", "s", "sec", "secs", "seconds", "mmss")
+    return tuple(name + time + unit for name in names for time in ("", "time") for unit in units)
+
+
 _COLUMNS = {
     "student": (
         *("student", "studentid", "studentdatastudentid", "child", "childid", "pupil"),
@@ -20,8 +27,8 @@ _COLUMNS = {
     "task": ("task", "tasktype", "type", "tarea"),
     "text": ("response", "transcript", "answer", "transcription", "text", "respuesta"),
     "file": ("file", "filename", "path", "audio", "audiofile", "recording"),
-    "start": ("start", "starttime", "begin"),
-    "end": ("end", "endtime", "stop"),
+    "start": _time_columns("start", "begin"),
+    "end": _time_columns("end", "stop"),
 }
 _WIDE_HEADING = re.compile(r"(.+?)[\s_.:–—-]+(definition|sentence|score|language|reason)", re.I)
 _WANTED = (
