@@ -41,7 +41,9 @@ def decode(content: bytes, name: str) -> str:
     except UnicodeError as error:
         raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.") from error
     text = text.replace("\ufeff", "").rstrip("\x00\x1a")
-    if re.search(r"[\x00-\x08]", text):
+    # Text pasted from a PDF has the odd control character. A binary file is full of them.
+    text, controls = re.subn(r"[\x00-\x08]", "", text)
+    if controls > 2 + len(text) / 100:
         raise InputError(f"{name} is not a text file.")
     return re.sub(r"\r+\n|\r", "\n", text)
 

@@ -141,6 +141,10 @@ def test_curly_quotes_from_japanese_windows_are_read():
     assert files.decode("someone’s".encode("cp932"), "a.csv") == "someone’s"
 
 
+def test_a_stray_control_character_is_dropped():
+    assert files.decode(b"a vol\x02cano\x00 erupts", "a.csv") == "a volcano erupts"
+
+
 def test_an_item_needs_a_definition():
     write_table("items.csv", ["word", "definition"], ["bark", ""])
     with pytest.raises(ElvaError, match="row 2: 'bark' has no definition"):
