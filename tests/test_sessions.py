@@ -66,6 +66,7 @@ def test_a_child_asking_back_is_not_the_examiner():
     [
         ([">What does a rupt mean?", "Boom."], ("erupt", "def", "Boom.")),
         ([">What does erupt mean? Boom."], ("erupt", "def", "Boom.")),
+        ([">Define erupt.", ">It goes boom."], ("erupt", "def", "It goes boom.")),
         ([">I'd love a sentence, erupt", "It can erupt."], ("erupt", "sen", "It can erupt.")),
     ],
 )
@@ -73,6 +74,11 @@ def test_a_doubtful_cut_is_kept_with_its_doubt(lines, expected):
     (turn,) = dialogue(*lines)
     assert outline([turn]) == [expected]
     assert turn.doubts or turn.said[0].doubts
+
+
+def test_a_two_part_question_is_the_examiners_whatever_the_voice():
+    found = dialogue("The next word is hero. What does it mean?", "Brave.")
+    assert outline(found) == [("hero", "def", "Brave.")]
 
 
 def test_an_unknown_word_does_not_spill_into_the_item_before():

@@ -51,6 +51,9 @@ class WebRtc:
         detector = webrtcvad.Vad(self.mode)
         frames = (samples * 32767).astype("<i2").reshape(-1, FRAME)[:, :480]
         votes = np.array([detector.is_speech(frame.tobytes(), RATE) for frame in frames], float)
+        # It takes any steady noise for speech once levelled, so a frame must also stand out.
+        loudness = frames.std(1)
+        votes *= loudness > 2 * np.percentile(loudness, 10)
         return np.convolve(votes, np.ones(11) / 11)[5:-5]
 
 

@@ -77,8 +77,9 @@ class _Dialogue:
     def pieces(self, utterance: Utterance) -> Iterator[tuple[Utterance, Prompt | None]]:
         """An utterance split into questions and the speech around them."""
         position = 0
-        for prompt in find_prompts(utterance.text):
-            if self._is_examiners(prompt, utterance):
+        prompts = find_prompts(utterance.text)
+        for prompt in prompts:
+            if len(prompts) > 1 or self._is_examiners(prompt, utterance):
                 if words(utterance.text[position : prompt.start]):
                     yield self._around(utterance, position, prompt.start), None
                 asked = utterance.part(prompt.start, prompt.end)
@@ -125,9 +126,10 @@ class _Dialogue:
         self.announced = None
         last = self.turns[-1] if self.turns else None
         same = last and word and (last.word, last.task) == (word, task)
-        # An unanswered question followed by one whose word was lost is most likely a repeat.
+        # An unanswered question may have been repeated, with its word lost in one of the two.
         if last and not same and last.task == task and not last.said and not (word and last.word):
-            last.word, same = last.word or word, True
+            same = not last.word
+            last.word = last.word or word
             last.doubts.append(MISHEARD)
         if last and same:
             last.end = utterance.end
@@ -171,8 +173,14 @@ class _Dialogue:
         task = "sentence" if any(t.startswith("senten") or t == "use" for t in tokens) else ""
         if not task and {"mean", "means", "meaning", "define", "definition"} & set(tokens):
             task = "definition"
-        if task or plain:
+        current = self.turns[-1] if self.turns else None
+        about_current = current is not None and (not plain or word == current.word)
+        if current and about_current and not task and not current.said:
+            # Voices can mislead, and dropping a child's only words would make a false NR.
+            current.said.append(utterance)
+            current.doubts.append(WHO_SPOKE)
+        elif task or plain:
             named = word or (self.announced[0] if self.announced else "")
-            self._open(utterance, named, task or (self.turns[-1].task if self.turns else ""), False)
-        elif self.turns:
-            self.turns[-1].doubts.append(INTERRUPTED)
+            self._open(utterance, named, task or (current.task if current else ""), False)
+        elif current:
+            current.doubts.append(INTERRUPTED)
