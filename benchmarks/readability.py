@@ -21,6 +21,7 @@ from elva.training.splits import fold_numbers
 
 FEATURES = PassageFeatures()
 PENALTY, SURFACE_WEIGHT = 5500, 12
+STEP, STEP_WEIGHT = 0.35, 5  # the difficulty between two versions, and its say beside a rating
 MEANING_LAYER = 384
 LESSON_WORDS = 120  # later lessons are longer, so each is cut, lest length give the level away
 
@@ -40,21 +41,40 @@ def difficulties(grader: BuiltinGrader, texts: Sequence[str], language: str = "e
     return np.array([np.average([scores[w] for w in ws], weights=list(map(len, ws))) for ws in cut])
 
 
-def ridge(features: Floats, weights: Floats, target: Floats) -> Floats:
-    """Weights for the features as they are, with the intercept last."""
+def ridge(features: Floats, weights: Floats, target: Floats, steps: Floats | None = None) -> Floats:
+    """Weights for the features as they are, with the intercept last.
+
+    Each row of `steps` is the change in features from a text to its next harder version.
+    """
     mean, scale = features.mean(0), weights / features.std(0)
-    model = Ridge(PENALTY).fit(((features - mean) * scale).astype(np.float32), target)
-    raw = model.coef_ * scale
-    return np.append(raw, model.intercept_ - raw @ mean).astype(np.float32)
+    steps = features[:0] if steps is None else steps
+    rows = np.vstack([features - mean, STEP_WEIGHT * steps]) * scale
+    wanted = np.r_[target - target.mean(), np.full(len(steps), STEP_WEIGHT * STEP)]
+    raw = Ridge(PENALTY, fit_intercept=False).fit(rows.astype(np.float32), wanted).coef_ * scale
+    return np.append(raw, target.mean() - raw @ mean).astype(np.float32)
 
 
-def extract(texts: Sequence[str], difficulty: Floats) -> dict[str, Floats]:
+def extract(texts: Sequence[str]) -> dict[str, Floats]:
     meaning, form = (encoder.embed(texts) for encoder in FEATURES.encoders("en"))
     surface = np.array([FEATURES.surface(text, "en") for text in texts])
-    return {"meaning": meaning, "form": form, "surface": surface, "target": difficulty}
+    return {"meaning": meaning, "form": form, "surface": surface}
 
 
-def heads(data: dict[str, Floats], rows: Ints) -> dict[str, Floats]:
+def whole(text: str) -> Floats:
+    """A long text's features, averaged over its windows as its difficulty is."""
+    parts = windows(text)
+    features = np.hstack(list(extract(parts).values()))
+    return np.asarray(np.average(features, axis=0, weights=list(map(len, parts))))
+
+
+def read_versions(path: Path, articles: int) -> list[list[str]]:
+    """Some OneStopEnglish articles, each at its three levels."""
+    rows = sorted(read_csv(path), key=lambda row: row["level"])
+    names = np.random.default_rng(0).permutation(sorted({row["article"] for row in rows}))
+    return [[row["text"] for row in rows if row["article"] == name] for name in names[:articles]]
+
+
+def heads(data: dict[str, Floats], rows: Ints, steps: Floats) -> dict[str, Floats]:
     meaning, form, surface, target = (
         data[k][rows] for k in ("meaning", "form", "surface", "target")
     )
@@ -65,7 +85,7 @@ def heads(data: dict[str, Floats], rows: Ints) -> dict[str, Floats]:
     ]
     return {
         "general": ridge(np.hstack([meaning, surface[:, :3]]), general, target),
-        "english": ridge(np.hstack([meaning, form, surface]), english, target),
+        "english": ridge(np.hstack([meaning, form, surface]), english, target, steps),
     }
 
 
@@ -79,7 +99,7 @@ def grade_cuts(lessons: Floats, readers: Ints, rated: Floats, kincaid: Floats) -
 
 @click.command()
 @click.argument("data", type=DATA)
-@click.option("--articles", default=189, help="How many OneStopEnglish articles to test on.")
+@click.option("--articles", default=189, help="How many OneStopEnglish articles to use.")
 @click.option("--save", type=click.Path(path_type=Path), help="Write the trained bundle here.")
 def main(data: Path, articles: int, save: Path | None) -> None:
     """DATA holds clear.csv, onestop.csv, mcguffey.csv and storybooks-{en,tr}.csv."""
@@ -87,17 +107,25 @@ def main(data: Path, articles: int, save: Path | None) -> None:
     texts = [windows(row["text"])[0] for row in clear]
     target = -np.array([float(row["easiness"]) for row in clear])
     kincaid = np.array([float(row["flesch_kincaid"]) for row in clear])
-    table = extract(texts, target)
+    table = extract(texts) | {"target": target}
+    versions = read_versions(data / "onestop.csv", articles)
+    steps = np.diff([[whole(text) for text in three] for three in versions], axis=1)
+    in_order = 0
     # One Gutenberg book has several addresses, so its number is its source.
     sources = [re.sub(r".*gutenberg\D+(\d+).*", r"\1", row["source"]) for row in clear]
     folds, held_out = fold_numbers(sources, 10), np.zeros(len(clear))
+    article_folds = np.arange(len(versions)) % 10
     for fold in range(10):
-        trained = BuiltinGrader(
-            FEATURES, heads(table, np.flatnonzero(folds != fold)), np.zeros(0), 0
+        fitted = heads(
+            table, np.flatnonzero(folds != fold), np.vstack(list(steps[article_folds != fold]))
         )
+        trained = BuiltinGrader(FEATURES, fitted, np.zeros(0), 0)
         rows = np.flatnonzero(folds == fold)
         held_out[rows] = difficulties(trained, [texts[row] for row in rows])
-    grader = BuiltinGrader(FEATURES, heads(table, np.arange(len(clear))), np.zeros(0), 0)
+        for three in versions[fold::10]:
+            in_order += int((np.diff(difficulties(trained, three)) > 0).all())
+    fitted = heads(table, np.arange(len(clear)), np.vstack(list(steps)))
+    grader = BuiltinGrader(FEATURES, fitted, np.zeros(0), 0)
 
     mcguffey = read_csv(data / "mcguffey.csv")
     readers = np.array([int(row["reader"]) for row in mcguffey])
@@ -114,6 +142,7 @@ def main(data: Path, articles: int, save: Path | None) -> None:
     results = {
         "CLEAR: Pearson r, 10 folds by source": correlation(held_out, target),
         "CLEAR: Flesch-Kincaid's Pearson r": correlation(kincaid, target),
+        "OneStopEnglish: share in order, 10 folds by article": in_order / len(versions),
         "Stories: Spearman, Turkish against English": spearman(english, turkish),
         "Stories: Spearman, Turkish against level": spearman(
             turkish, np.array([int(r["level"]) for r in stories["tr"]])
@@ -122,7 +151,11 @@ def main(data: Path, articles: int, save: Path | None) -> None:
     if save:
         bundle = grader.bundle()
         record = {
-            "training": {"data": "CLEAR corpus (CC BY-NC-SA 4.0)", "texts": len(clear)},
+            "training": {
+                "data": "CLEAR and OneStopEnglish",
+                "texts": len(clear),
+                "articles": articles,
+            },
             "validation": results,
         }
         Bundle(bundle.manifest | record, bundle.tensors).save(save)
@@ -138,18 +171,6 @@ def main(data: Path, articles: int, save: Path | None) -> None:
             for n in range(1, 5)
         ),
     )
-    if articles:
-        _one_stop(grader, data / "onestop.csv", articles)
-
-
-def _one_stop(grader: BuiltinGrader, path: Path, articles: int) -> None:
-    versions = read_csv(path)
-    names = np.random.default_rng(0).permutation(sorted({row["article"] for row in versions}))
-    chosen = [row for row in versions if row["article"] in names[:articles]]
-    chosen.sort(key=lambda row: (row["article"], row["level"]))
-    scores = difficulties(grader, [row["text"] for row in chosen]).reshape(-1, 3)
-    ordered = int((np.diff(scores) > 0).all(1).sum())
-    print(f"OneStopEnglish: {ordered} of {len(scores)} articles have all three versions in order")
 
 
 if __name__ == "__main__":

@@ -66,6 +66,8 @@ def test_a_child_asking_back_is_not_the_examiner():
     [
         ([">What does a rupt mean?", "Boom."], ("erupt", "def", "Boom.")),
         ([">What does erupt mean? Boom."], ("erupt", "def", "Boom.")),
+        ([">Use wrapped in a sentence.", "It erupted."], ("erupt", "sen", "It erupted.")),
+        ([">Define erupt.", ">Erupt means boom."], ("erupt", "def", "")),
         ([">Define erupt.", ">It goes boom."], ("erupt", "def", "It goes boom.")),
         ([">I'd love a sentence, erupt", "It can erupt."], ("erupt", "sen", "It can erupt.")),
     ],
@@ -76,8 +78,9 @@ def test_a_doubtful_cut_is_kept_with_its_doubt(lines, expected):
     assert turn.doubts or turn.said[0].doubts
 
 
-def test_a_two_part_question_is_the_examiners_whatever_the_voice():
-    found = dialogue("The next word is hero. What does it mean?", "Brave.")
+@pytest.mark.parametrize("gap", [" ", "|"])
+def test_a_two_part_question_is_the_examiners_whatever_the_voice(gap):
+    found = dialogue(*f">The next word is hero.{gap}What does it mean?|Brave.".split("|"))
     assert outline(found) == [("hero", "def", "Brave.")]
 
 

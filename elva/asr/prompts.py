@@ -39,6 +39,7 @@ _PATTERNS = (
     ),
     ("definition", rf"{_ASK}(?:define|explain) {_THE_WORD}{_LAST_W}"),
     ("definition", rf"qu[eé] (?:significa|quiere decir) (?:la palabra )?{_LAST_W}"),
+    ("definition", r"does it mean(?=\?)"),  # a pause cut off the "what"
     ("bare", rf"what(?: is|['’]s) (?:an? )?{_LAST_W}"),
     ("word", rf"(?:(?:the|your|our) )?(?:next |first |last |new )?word is (?:to )?{_LAST_W}"),
     ("word", rf"(?:the )?(?:next|first|last) (?:one|word)(?: is)? (?:to )?{_LAST_W}"),
@@ -109,15 +110,16 @@ def match_word(heard: str, known: Collection[str]) -> tuple[str | None, bool]:
             return word, True
     if forms := [word for word in known if " " not in bare and is_form_of(bare, fold(word))]:
         return max(forms, key=len), len(forms) == 1
-    likeness = {
-        word: max(
-            (fuzz.ratio(h.replace(" ", ""), fold(word)) + fuzz.ratio(_sound(h), _sound(word))) / 2
-            for h in (heard, bare)
-        )
-        for word in known
-    }
-    best = max(likeness, key=likeness.__getitem__, default=None)
-    return (best if best and likeness[best] >= 66 else None), False
+    best = max(known, key=lambda word: likeness(heard, word), default=None)
+    return (best if best and likeness(heard, best) >= 66 else None), False
+
+
+def likeness(heard: str, word: str) -> float:
+    """From 0 to 100, by spelling and by sound."""
+    return max(
+        (fuzz.ratio(h.replace(" ", ""), fold(word)) + fuzz.ratio(_sound(h), _sound(word))) / 2
+        for h in (heard, re.sub(r"^(an?|the|to) ", "", heard))
+    )
 
 
 def _sound(text: str) -> str:

@@ -3,10 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from elva.asr.prompts import Prompt, find_prompts, is_praise, match_word, without_closing_praise
+from elva.asr.prompts import (
+    Prompt,
+    find_prompts,
+    is_praise,
+    likeness,
+    match_word,
+    without_closing_praise,
+)
 from elva.asr.recognizer import Transcript
 from elva.records import TASKS
-from elva.text import words
+from elva.text import fold, is_form_of, words
 
 SURELY_CHILD, SURELY_EXAMINER = 0.35, 0.65
 MISHEARD = "The examiner's question was not heard clearly, so this may be another item."
@@ -65,7 +72,17 @@ def turns(utterances: Sequence[Utterance], known: Collection[str]) -> list[Turn]
                 dialogue.ask(piece, prompt)
             else:
                 dialogue.hear(piece, following)
+    for turn in dialogue.turns:
+        turn.word = turn.word or _word_from_answer(turn, known)
     return dialogue.turns
+
+
+def _word_from_answer(turn: Turn, known: Collection[str]) -> str:
+    """A misheard word, if the child used a known one that sounds somewhat like it."""
+    heard = [prompt.heard for prompt in find_prompts(turn.asked)]
+    said = [token for utterance in turn.said for token in words(utterance.text)]
+    used = (word for word in known if any(is_form_of(token, fold(word)) for token in said))
+    return next((word for word in used if any(likeness(h, word) >= 45 for h in heard)), "")
 
 
 class _Dialogue:
@@ -100,6 +117,8 @@ class _Dialogue:
         word = match_word(prompt.heard, self.known)[0] if prompt.heard else None
         current = self.turns[-1].word if self.turns else None
         voice = utterance.examiner
+        if self.announced and prompt.kind in TASKS:
+            return True
         echo = word == current or not prompt.heard
         if voice is not None and voice < SURELY_CHILD and (echo or prompt.kind not in TASKS):
             return False
@@ -133,6 +152,7 @@ class _Dialogue:
             last.doubts.append(MISHEARD)
         if last and same:
             last.end = utterance.end
+            last.doubts += [] if plain else [WHO_SPOKE]
         else:
             doubts = [] if plain else [MISHEARD]
             self.turns.append(

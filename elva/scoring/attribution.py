@@ -66,6 +66,7 @@ def _embeddings(encoder: Encoder, token_ids: list[list[int]]) -> tuple[torch.Ten
     """The text's token embeddings, and a baseline that keeps only its start and end marks."""
     ids = torch.tensor(token_ids)
     blank = ids.clone()
-    blank[:, 1:-1] = encoder.tokenizer.pad_token_id
+    # Encoders have seen masks in training. A run of padding reads as the hardest text of all.
+    blank[:, 1:-1] = encoder.tokenizer.mask_token_id or encoder.tokenizer.pad_token_id
     table = encoder.network("cpu").get_input_embeddings()
     return table(ids), table(blank)
