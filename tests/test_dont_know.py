@@ -52,8 +52,9 @@ def test_content_is_left_for_the_scorer(word, text):
     assert triage(text, word).status == ""
 
 
-def test_a_transcribers_note_is_not_a_zero():
-    assert triage("[inaudible]").score is None
+@pytest.mark.parametrize("text", ["[inaudible]", "absent", "-", "—"])
+def test_a_transcribers_note_is_not_a_zero(text):
+    assert triage(text).status == "error"
 
 
 def test_a_hedged_answer_goes_to_a_person():

@@ -85,6 +85,8 @@ def classify(text: str, target: Collection[str] = ()) -> str:
     `target` holds the folded tokens of `text` that are the item's own word.
     """
     tokens = ["@" if token in target else token for token in words(_STAGE_NOTE.sub(" ", text))]
+    if re.fullmatch(r"\s*[-–—_/]+\s*", text):  # in a sheet, a dash often means "not asked"
+        return "unheard"
     if not tokens:
         return "DK" if re.fullmatch(r"[\s¿]*\?[\s?]*", text) else "NR"
     if _NO_RESPONSE.fullmatch(" ".join(tokens)):
