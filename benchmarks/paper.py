@@ -9,14 +9,14 @@ from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
 from benchmarks.common import DATA, print_table
-from elva.scoring.items import load_items
-from elva.scoring.paper import INPUTS
-from elva.training.fit_paper import PaperRecipe
-from elva.training.metrics import qwk
-from elva.training.ratings import Rating, by_task, read_ratings
-from elva.training.recipes import Recipe, assign_folds
+from elva.intake.word_lists import load_items
+from elva.metrics import qwk
+from elva.scoring.vocabulary.paper import INPUTS
 from elva.training.search import Search
 from elva.training.splits import fold_numbers
+from elva.training.vocabulary.fit_paper import PaperRecipe
+from elva.training.vocabulary.ratings import Rating, by_task, read_ratings
+from elva.training.vocabulary.recipes import Recipe, assign_folds
 
 # The paper's 80:20 figure, 10-fold mean and 10-fold spread, for definitions and for sentences.
 TABLE_1 = {

@@ -11,12 +11,12 @@ import torch
 from sklearn.linear_model import Ridge
 
 from benchmarks.common import DATA, print_table, read_csv
+from elva.metrics import correlation
 from elva.records import Floats, Ints
-from elva.scoring import prose
 from elva.scoring.bundle import Bundle
-from elva.scoring.readability import WINDOW_WORDS, BuiltinGrader, PassageFeatures
-from elva.training.levels_evaluation import spearman
-from elva.training.metrics import correlation
+from elva.scoring.readability import prose
+from elva.scoring.readability.graders import WINDOW_WORDS, BuiltinGrader, PassageFeatures
+from elva.training.readability.levels_evaluation import spearman
 from elva.training.splits import fold_numbers
 
 FEATURES = PassageFeatures()

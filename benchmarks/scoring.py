@@ -9,14 +9,16 @@ import click
 import numpy as np
 
 from benchmarks.common import DATA, print_table
-from elva.pipelines.intake import read_responses
-from elva.pipelines.stages import REVIEW_BELOW, DetectDontKnow
-from elva.scoring.answers import Judgement
-from elva.scoring.items import Sample, load_items
-from elva.training.evaluation import summary
-from elva.training.ratings import Rating, read_ratings
-from elva.training.recipes import Recipe, assign_folds, cross_validate
+from elva.intake.responses import read_responses
+from elva.intake.word_lists import load_items
+from elva.pipelines.score import REVIEW_BELOW
+from elva.pipelines.stages import DetectDontKnow
+from elva.scoring.vocabulary.answers import Judgement
 from elva.training.splits import fold_numbers
+from elva.training.vocabulary.evaluation import summary
+from elva.training.vocabulary.ratings import Rating, read_ratings
+from elva.training.vocabulary.recipes import Recipe, assign_folds, cross_validate
+from elva.words.items import Sample
 
 Pairs = list[tuple[Rating, Judgement]]
 _TASKS = ("definition", "sentence")

@@ -14,7 +14,7 @@ from elva import Recording, load_items, read_responses
 from elva.asr.audio import RATE
 from elva.pipelines.job import ScoringJob
 from elva.records import Floats
-from elva.training.ratings import read_ratings
+from elva.training.vocabulary.ratings import read_ratings
 
 QUESTIONS = {
     "definition": [

@@ -14,7 +14,7 @@ import jiwer
 
 from benchmarks.common import DATA, ELVA, measure, print_table, read_csv
 from elva import load_items
-from elva.asr.conversion import converted
+from elva.asr.whisper.conversion import converted
 from elva.records import TASKS
 from elva.storage import models_folder
 from elva.tables import write_csv

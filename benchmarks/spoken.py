@@ -11,10 +11,10 @@ from benchmarks.common import DATA, print_table
 from benchmarks.synthetic import VOICES, in_a_room, speak
 from elva import Response, Waveform, load_items, scoring_pipeline
 from elva.asr.audio import RATE
+from elva.metrics import qwk
 from elva.text import fold
-from elva.training.metrics import qwk
-from elva.training.ratings import read_ratings
-from elva.training.recipes import Recipe, assign_folds
+from elva.training.vocabulary.ratings import read_ratings
+from elva.training.vocabulary.recipes import Recipe, assign_folds
 
 # The ratings have no accents, and without them espeak-ng stresses the wrong syllable.
 ACCENTED = """niño niña niños señor mamá papá héroe superhéroe volcán científico

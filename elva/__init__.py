@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from elva.asr.recognizer import Transcript
     from elva.errors import ElvaError
+    from elva.intake.responses import read_responses
+    from elva.intake.word_lists import load_items
     from elva.pipelines.core import Pipeline, Stage
     from elva.pipelines.grading import grading_pipeline
-    from elva.pipelines.intake import read_responses
     from elva.pipelines.presets import scoring_pipeline
+    from elva.pipelines.score import Score
     from elva.pipelines.speech import Transcribe
-    from elva.pipelines.stages import Score
     from elva.records import Passage, Recording, Response, Waveform
-    from elva.scoring.items import load_items
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,8 +34,9 @@ __all__ = [
 ]
 
 _MODULES = (
-    *("errors", "records", "asr.recognizer", "scoring.items", "pipelines.core", "pipelines.intake"),
-    *("pipelines.speech", "pipelines.stages", "pipelines.presets", "pipelines.grading"),
+    *("errors", "records", "asr.recognizer", "intake.word_lists", "intake.responses"),
+    *("pipelines.core", "pipelines.speech", "pipelines.score", "pipelines.presets"),
+    "pipelines.grading",
 )
 
 

@@ -10,8 +10,8 @@ from support import SPEECH, Parrot
 
 from elva import Recording, Response, Transcribe, Waveform
 from elva.asr import audio, vad
-from elva.asr.decoding import spoken_tokens
-from elva.asr.whisper import Whisper
+from elva.asr.whisper.decoding import spoken_tokens
+from elva.asr.whisper.model import Whisper
 from elva.errors import AudioError
 
 RATE = audio.RATE

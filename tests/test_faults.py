@@ -15,13 +15,14 @@ import soundfile
 from support import ELVA, HEADER, SAMPLES, SPEECH, Parrot, scores, write_table
 
 from elva import ElvaError, Recording, Response, Transcribe, hub
-from elva.asr import conversion, whisper
+from elva.asr.whisper import conversion
+from elva.asr.whisper import model as whisper
 from elva.devices import Device
 from elva.pipelines.core import WINDOW
-from elva.results.folder import ResultsFolder
-from elva.results.review import Review
+from elva.reports.folder import ResultsFolder
 from elva.scoring.bundle import SHIPPED
 from elva.scoring.encoder import Encoder
+from elva.web.review import Review
 
 RESCORE = ("score", SAMPLES / "recordings", "--asr", "base", "--out")
 

@@ -14,11 +14,11 @@ from support import SAMPLES, read_csv, write_table
 from elva import Passage, grading_pipeline, hub
 from elva.errors import ModelError
 from elva.pipelines import grading
-from elva.scoring import prose
-from elva.scoring.attribution import explain
-from elva.scoring.formulas import formulas
-from elva.scoring.readability import load_grader
-from elva.training.levelled import read_levelled
+from elva.scoring.readability import prose
+from elva.scoring.readability.attribution import explain
+from elva.scoring.readability.formulas import formulas
+from elva.scoring.readability.graders import load_grader
+from elva.training.readability.levelled import read_levelled
 
 TEXTS = {path.stem: path.read_text(encoding="utf-8") for path in (SAMPLES / "passages").iterdir()}
 CAT, HARD = TEXTS["en-my-cat"], TEXTS["en-institutions"]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import write_table
 
 from elva import load_items, read_responses
-from elva.pipelines.names import parse_part
+from elva.intake.names import parse_part
 
 ITEMS = load_items()
 

@@ -7,10 +7,11 @@ from scipy import stats
 from sklearn import metrics as reference
 from sklearn.calibration import calibration_curve
 
-from elva.scoring.paper import HeadShape, PaperHead
-from elva.training import losses, metrics
+from elva import metrics
+from elva.scoring.vocabulary.paper import HeadShape, PaperHead
+from elva.training import losses
 from elva.training.calibration import descend_thresholds, matching_cuts
-from elva.training.levels_evaluation import level_figures
+from elva.training.readability.levels_evaluation import level_figures
 from elva.training.splits import fold_numbers, three_way_split
 
 PAIRS = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=3, max_size=40).map(

@@ -7,10 +7,10 @@ import pytest
 from support import HEADER, SAMPLES, read_csv, scores, write_table
 
 from elva import Response, read_responses
-from elva.results.class_summary import growth, waves_of
-from elva.results.folder import ResultsFolder
-from elva.results.review import Review
-from elva.results.rows import CHANGED, merge
+from elva.reports.class_summary import growth, waves_of
+from elva.reports.folder import ResultsFolder
+from elva.store.rows import CHANGED, merge
+from elva.web.review import Review
 
 FORMULA, MARKUP = "=1+1", "<img src=x onerror=alert(1)>"
 

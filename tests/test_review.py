@@ -12,10 +12,10 @@ from playwright.sync_api import expect, sync_playwright
 from support import ELVA, HEADER, SAMPLES, scores, write_table
 
 from elva import load_items
-from elva.results.folder import ResultsFolder
-from elva.results.review import Review
-from elva.results.review_server import create_app
-from elva.training.ratings import read_ratings
+from elva.reports.folder import ResultsFolder
+from elva.training.vocabulary.ratings import read_ratings
+from elva.web.review import Review
+from elva.web.review_server import create_app
 
 QUIET_BROWSER = "gpu quic background-networking component-update sync".split()
 

@@ -12,7 +12,7 @@ from support import HEADER, ROOT, SAMPLES, SPEECH, read_csv, scores, write_table
 
 import elva as api
 from elva import Response, Stage, load_items, scoring_pipeline
-from elva.pipelines.stages import NOT_VALIDATED
+from elva.pipelines.score import NOT_VALIDATED
 from elva.text import canonical
 
 

@@ -7,7 +7,7 @@ from support import SAMPLES, SPEECH, scores
 
 from elva import Transcript, load_items
 from elva.asr.voices import examiner_likeness, voice_of
-from elva.pipelines.dialogue import Utterance, turns
+from elva.dialogue.turns import Utterance, turns
 
 WORDS = list(load_items())
 

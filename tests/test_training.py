@@ -5,8 +5,8 @@ import pytest
 from support import HEADER, scores, write_table
 
 from elva import load_items
-from elva.training.ratings import read_ratings
-from elva.training.recipes import assign_folds, cross_validate
+from elva.training.vocabulary.ratings import read_ratings
+from elva.training.vocabulary.recipes import assign_folds, cross_validate
 
 # Model-written and model-labelled. The rater here, unlike the study's, gives "cape" full marks.
 ANSWERS = {

@@ -36,12 +36,12 @@ def evaluate(
 ) -> None:
     """Measure agreement with people's ratings, and write a report."""
     from elva.cli.summaries import agreement_lines, left_out_line, levels_line
-    from elva.results.evaluation_page import write_evaluation
-    from elva.scoring.items import load_items
-    from elva.training import validated
-    from elva.training.ratings import read_ratings
-    from elva.training.recipes import DEFAULT, Recipe
+    from elva.intake.word_lists import load_items
+    from elva.reports.evaluation_page import write_evaluation
     from elva.training.search import read_settings
+    from elva.training.vocabulary import validated
+    from elva.training.vocabulary.ratings import read_ratings
+    from elva.training.vocabulary.recipes import DEFAULT, Recipe
 
     recipe = recipe or (DEFAULT if split or folds or encoder else None)
     if model and recipe not in (None, "koztam"):
@@ -50,8 +50,8 @@ def evaluate(
     out = out or options.beside(tables[0], "evaluation")
     out.mkdir(parents=True, exist_ok=True)
     if recipe == "koztam":
-        from elva.training.levelled import read_levelled
-        from elva.training.levels_evaluation import evaluate_grader, train_and_test
+        from elva.training.readability.levelled import read_levelled
+        from elva.training.readability.levels_evaluation import evaluate_grader, train_and_test
 
         corpus = read_levelled(tables, seed)
         if model:

@@ -20,8 +20,8 @@ from elva.cli import options
 @click.option("--transcripts/--no-transcripts", default=True, help="Include what children said.")
 def export(folder: Path, layout: str, out: Path | None, transcripts: bool) -> None:
     """Write the scores for Excel, statistics software or RSMTool."""
-    from elva.results.exports import EXPORTS, default_path
-    from elva.results.folder import ResultsFolder
+    from elva.reports.exports import EXPORTS, default_path
+    from elva.reports.folder import ResultsFolder
 
     results = ResultsFolder(folder)
     path = out or default_path(folder, layout, transcripts)

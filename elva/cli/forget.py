@@ -19,8 +19,8 @@ def forget(student: str, folders: tuple[Path, ...], yes: bool) -> None:
     """
     import unicodedata
 
-    from elva.results import forget as forgetting
-    from elva.results.folder import ResultsFolder, known_folders
+    from elva.reports import forget as forgetting
+    from elva.reports.folder import ResultsFolder, known_folders
 
     student = unicodedata.normalize("NFC", student).strip()
     found, unread = [], False

@@ -49,10 +49,10 @@ def grade(
     """Grade English or Turkish passages. A PATH of - reads standard input."""
     from tqdm import tqdm
 
+    from elva.intake.passages import read_passages
+    from elva.intake.word_lists import load_items
     from elva.pipelines.grading import Grade, grading_pipeline
-    from elva.pipelines.passages import read_passages
-    from elva.results.grades import write_grades
-    from elva.scoring.items import load_items
+    from elva.reports.grades import write_grades
 
     out = out or options.beside(Path("stdin") if str(paths[0]) == "-" else paths[0], "grades")
     passages = read_passages(paths)
@@ -85,8 +85,8 @@ def _described(passage: "Passage") -> str:
 
 
 def _explain(stage: "Grade", passages: Sequence["Passage"], out: Path) -> None:
-    from elva.results.grades import extremes, write_explanations
-    from elva.scoring.attribution import explain
+    from elva.reports.grades import extremes, write_explanations
+    from elva.scoring.readability.attribution import explain
 
     explained = []
     for passage in passages:

@@ -11,7 +11,7 @@ from elva.cli import options
 @options.results_folder
 def report(folder: Path) -> None:
     """Write the class report, and bring scores.csv up to date."""
-    from elva.results.folder import ResultsFolder
+    from elva.reports.folder import ResultsFolder
 
     results = ResultsFolder(folder)
     results.load()

@@ -25,9 +25,9 @@ def review(
 ) -> None:
     """Check doubtful answers in the browser."""
     from elva.cli.summaries import agreement_line
-    from elva.results.folder import ResultsFolder
-    from elva.results.review import Review
-    from elva.results.review_server import open_server
+    from elva.reports.folder import ResultsFolder
+    from elva.web.review import Review
+    from elva.web.review_server import open_server
 
     session = Review(ResultsFolder(folder), reviewer or getpass.getuser(), sample if blind else 0)
     session.rows()  # refuse a wrong folder before opening a browser

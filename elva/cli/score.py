@@ -41,10 +41,10 @@ def score(
 ) -> None:
     """Score recordings, a manifest of them, or a table of typed answers."""
     from elva.cli.summaries import intake_listing, run_summary
-    from elva.pipelines.intake import read_responses
+    from elva.intake.responses import read_responses
+    from elva.intake.word_lists import load_items
     from elva.pipelines.job import ScoringJob
-    from elva.results.folder import ResultsFolder, Run, write_manifest_template
-    from elva.scoring.items import load_items
+    from elva.reports.folder import ResultsFolder, Run, write_manifest_template
 
     if sessions and (word or task):
         raise click.UsageError("With --sessions, the examiner's questions give the word and task.")

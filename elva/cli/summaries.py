@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from elva.pipelines.intake import DUPLICATE
+from elva.intake.responses import DUPLICATE
 from elva.pipelines.stages import MatchItems
 from elva.records import Recording, Response
-from elva.results.folder import ResultsFolder
-from elva.results.rows import Row
-from elva.scoring.items import ItemBank
+from elva.reports.folder import ResultsFolder
+from elva.store.rows import Row
+from elva.words.items import ItemBank
 
 _SHOWN_PROBLEMS = 5
 

@@ -42,19 +42,19 @@ def train(
     tuned = read_settings(settings, recipe)
     out.mkdir(parents=True, exist_ok=True)
     if recipe == "koztam":
-        from elva.training.levelled import read_levelled
-        from elva.training.levels_evaluation import train_and_test
+        from elva.training.readability.levelled import read_levelled
+        from elva.training.readability.levels_evaluation import train_and_test
 
         bundle, result = train_and_test(read_levelled(tables, seed), encoder, tuned, device, seed)
         click.echo(
             f"{left_out_line(result['left_out'])}\nTest split: {levels_line(result['calibrated'])}"
         )
     else:
-        from elva.scoring.items import load_items
-        from elva.scoring.vocabulary import load_scorer
-        from elva.training.ratings import read_ratings
-        from elva.training.recipes import Recipe
-        from elva.training.validated import train_validated
+        from elva.intake.word_lists import load_items
+        from elva.scoring.vocabulary.families import load_scorer
+        from elva.training.vocabulary.ratings import read_ratings
+        from elva.training.vocabulary.recipes import Recipe
+        from elva.training.vocabulary.validated import train_validated
 
         base = load_scorer(model, device) if adapt or model else None
         method = Recipe(recipe, base, encoder, inputs, tuned, device, seed)

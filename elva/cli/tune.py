@@ -40,8 +40,8 @@ def tune(
     out.mkdir(parents=True, exist_ok=True)
     search = Search(trials, patience, out / "trials.sqlite", seed)
     if recipe == "koztam":
-        from elva.training.fit_koztam import KoztamRecipe
-        from elva.training.levelled import read_levelled
+        from elva.training.readability.fit_koztam import KoztamRecipe
+        from elva.training.readability.levelled import read_levelled
 
         found = {
             "passages": KoztamRecipe(read_levelled(tables, seed), encoder, device, seed).tune(
@@ -49,9 +49,9 @@ def tune(
             )
         }
     else:
-        from elva.scoring.items import load_items
-        from elva.training.ratings import check_trainable, read_ratings
-        from elva.training.recipes import Recipe
+        from elva.intake.word_lists import load_items
+        from elva.training.vocabulary.ratings import check_trainable, read_ratings
+        from elva.training.vocabulary.recipes import Recipe
 
         method = Recipe(recipe, None, encoder, inputs, {}, device, seed)
         rated = method.usable(read_ratings(tables, load_items(*item_tables))).rated

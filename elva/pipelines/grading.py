@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from elva.errors import ModelError
+from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline, Stage
 from elva.records import Passage
-from elva.scoring import prose
-from elva.scoring.formulas import formulas
-from elva.scoring.grader import Grader
-from elva.scoring.items import ItemBank, load_items
+from elva.scoring.readability import prose
+from elva.scoring.readability.formulas import formulas
+from elva.scoring.readability.grader import Grader
 from elva.text import words
+from elva.words.items import ItemBank
 
 log = logging.getLogger(__name__)
 
@@ -155,7 +156,7 @@ class Measure(Stage[Passage]):
 
 @functools.cache
 def _grader(name: str, encoder: str | None, device: str) -> Grader:
-    from elva.scoring.readability import load_grader
+    from elva.scoring.readability.graders import load_grader
 
     if name != "turkish":
         return load_grader(name, encoder, device)

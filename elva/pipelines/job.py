@@ -7,16 +7,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from elva import __version__
-from elva.asr import whisper
+from elva.asr.whisper import model as whisper
+from elva.intake.responses import flag_duplicates
 from elva.pipelines.cluster import DaskExecutor
 from elva.pipelines.core import WINDOW, Executor, Pipeline, Work, batched
-from elva.pipelines.intake import flag_duplicates
 from elva.pipelines.presets import scoring_pipeline
 from elva.pipelines.sessions import CutSessions
 from elva.pipelines.speech import Transcribe
 from elva.records import Response
-from elva.scoring.items import ItemBank
-from elva.scoring.vocabulary import load_scorer
+from elva.scoring.vocabulary.families import load_scorer
+from elva.words.items import ItemBank
 
 _TEXT_WINDOW = 256  # text is light, and sorts into better batches in bulk
 

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from elva.asr.recognizer import Recognizer
 from elva.asr.vad import DETECTORS
-from elva.asr.whisper import Whisper
+from elva.asr.whisper.model import Whisper
+from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline
+from elva.pipelines.score import Score
 from elva.pipelines.speech import Transcribe
-from elva.pipelines.stages import DetectDontKnow, MatchItems, Score, SetAsideExaminer
+from elva.pipelines.stages import DetectDontKnow, MatchItems, SetAsideExaminer
 from elva.records import Response
-from elva.scoring.items import ItemBank, load_items
+from elva.words.items import ItemBank
 
 
 def scoring_pipeline(

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from elva.asr import audio, vad
-from elva.asr.prompts import is_praise
 from elva.asr.recognizer import Transcript
 from elva.asr.voices import examiner_likeness, voice_of
+from elva.dialogue.prompts import is_praise
+from elva.dialogue.turns import Turn, Utterance, is_question, turns
 from elva.errors import AudioError
 from elva.pipelines.core import WINDOW
-from elva.pipelines.dialogue import Turn, Utterance, is_question, turns
 from elva.pipelines.speech import FAINT, Transcribe, joined
 from elva.records import Floats, Recording, Response
-from elva.scoring.items import ItemBank
+from elva.words.items import ItemBank
 
 _TURN_PAUSE = 0.35
 _LONGEST_WAIT = 30.0

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from elva.asr import audio, vad
+from elva.asr.cache import TranscriptCache
 from elva.asr.recognizer import Recognizer, Transcript
-from elva.asr.whisper import Whisper
+from elva.asr.whisper.model import Whisper
 from elva.errors import AudioError
-from elva.pipelines.cache import TranscriptCache
 from elva.pipelines.core import Stage
 from elva.records import Floats, Recording, Response
 from elva.text import words

@@ -1,0 +1,87 @@
+"""The Whisper recogniser. Its work is done in `elva.asr.worker`, a process of its own."""
+
+import atexit
+import contextlib
+import functools
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from elva import hub
+from elva.asr.recognizer import Transcript
+from elva.asr.whisper.conversion import converted, hub_name
+from elva.asr.whisper.decoding import Decoding
+from elva.devices import Device
+from elva.records import Floats
+
+
+@dataclass(frozen=True)
+class Whisper:
+    """`model` is a size, a hub id or a folder. `language` is `en`, `es`, or empty to detect it."""
+
+    model: str = "small"
+    language: str = ""
+    device: str = "auto"
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{hub.revision_of(hub_name(self.model))} {Decoding(self.language)}"
+
+    def transcribe(self, clips: Sequence[Floats]) -> list[Transcript]:
+        if not clips:
+            return []
+        folder, options = str(converted(self.model)), Decoding(self.language)
+        return list(_device(self.device).run(lambda on: _worker.ask(folder, on, clips, options)))
+
+
+class _Worker:
+    """Started on first use, and again after a crash."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def ask(self, *request: Any) -> Any:
+        with self._lock:
+            if self._process is None:
+                command = [sys.executable, "-P", "-m", "elva.asr.whisper.worker"]
+                self._process = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                )
+            assert self._process.stdin and self._process.stdout
+            try:
+                pickle.dump(request, self._process.stdin)
+                self._process.stdin.flush()
+                reply = pickle.load(self._process.stdout)
+            except BaseException as error:
+                self.stop()  # or the next request would be given this one's reply
+                if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+                    raise RuntimeError("the speech recogniser crashed") from error
+                raise
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+
+_worker = _Worker()
+
+
+@atexit.register
+def release() -> None:
+    """Free Whisper's memory. It loads again when it is next needed."""
+    _worker.stop()
+
+
+@functools.cache
+def _device(wanted: str) -> Device:
+    return Device(wanted, has_gpu=lambda: bool(_worker.ask("has_gpu")))

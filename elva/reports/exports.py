@@ -1,0 +1,125 @@
+"""Write results for other tools."""
+
+import io
+import json
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from elva.errors import InputError
+from elva.reports.class_summary import waves_of
+from elva.storage import write_atomic
+from elva.store.rows import COLUMNS, Row
+from elva.tables import write_csv
+
+log = logging.getLogger(__name__)
+
+Cells = list[dict[str, Any]]
+_LANGUAGE_CODES = {"en": 1, "es": 3}  # the study's; 0 is DK or NR
+
+
+def _long(rows: Sequence[Row], transcripts: bool) -> Cells:
+    if transcripts:
+        return [row.cells() for row in rows]
+    # A reason can quote what was heard, and the input's own columns can hold anything.
+    kept = [name for name in COLUMNS if name not in ("transcript", "reason")]
+    return [{name: cells[name] for name in kept} for cells in map(Row.cells, rows)]
+
+
+def _columns(cells: Cells) -> list[str]:
+    return list(dict.fromkeys(name for row in cells for name in row))
+
+
+def _xlsx(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
+    import xlsxwriter
+
+    cells, stream = _long(rows, transcripts), io.BytesIO()
+    columns = _columns(cells)
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        sheet, text = book.add_worksheet("scores"), book.add_format({"num_format": "@"})
+        for column, name in enumerate(columns):
+            sheet.write_string(0, column, name, book.add_format({"bold": True}))
+            sheet.set_column(column, column, 50 if name in ("transcript", "reason") else 14)
+            for number, value in enumerate((row.get(name) for row in cells), 1):
+                if isinstance(value, str):
+                    sheet.write_string(number, column, value, text)  # never a formula or a link
+                elif value is not None:
+                    sheet.write(number, column, value)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(cells), len(columns) - 1)
+    write_atomic(path, stream.getvalue())
+
+
+def _jsonl(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
+    lines = (json.dumps(cells) + "\n" for cells in _long(rows, transcripts))
+    write_atomic(path, "".join(lines))
+
+
+def _wide(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
+    """One row for each child and wave. Each answer is followed by its score and language."""
+    waves = waves_of(rows)
+    items = sorted({key for wave in waves for key in wave.items})
+    both_tasks = len({task for _, task in items}) > 1
+    cells: Cells = []
+    for wave in waves:
+        for child in wave.children:
+            line: dict[str, Any] = {"Student Data-Student ID": child.student, "Wave": wave.name}
+            for word, task in items:
+                row, heading = (
+                    child.answers.get((word, task)),
+                    f"{word.capitalize()}-{task.capitalize()}",
+                )
+                prefix = heading if both_tasks else word.capitalize()
+                attempt = row is not None and row.status == "scored"
+                scored = row is not None and row.score is not None
+                if transcripts:
+                    line[heading] = (
+                        row and scored and (row.machine.text if attempt else row.status) or ""
+                    )
+                line[f"{prefix}-Score"] = row.score if row else None
+                code = _LANGUAGE_CODES.get(row.machine.language) if row and attempt else 0
+                line[f"{prefix}-Language"] = code if scored else None
+            cells.append(line)
+    if left_out := len(rows) - sum(len(c.answers) for wave in waves for c in wave.children):
+        log.warning(
+            "%d unmatched, nameless or repeated answers have no place in the wide layout.", left_out
+        )
+    write_csv(path, _columns(cells), cells)
+
+
+def _rsmtool(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
+    cells = [
+        {
+            "spkitemid": row.id,
+            "candidate": row.machine.student,
+            **{name: getattr(row.machine, name) for name in ("wave", "word", "task", "language")},
+            "sc1": row.score if row.decision else None,
+            "system": row.machine.machine_score,
+            "blind": bool(row.decision and row.decision.blind),
+            **({"transcript": row.machine.text} if transcripts else {}),
+        }
+        for row in rows
+        if row.status == "scored" and row.machine.machine_score is not None
+    ]
+    if not cells:
+        raise InputError("There are no scored answers to export for RSMTool.")
+    write_csv(path, _columns(cells), cells)
+    log.warning(
+        'RSMTool drops every answer with a human score of 0 unless you set "exclude_zero_scores": '
+        "false. DK and NR are left out here, and `sc1` is filled for the %d reviewed answers.",
+        sum(row["sc1"] is not None for row in cells),
+    )
+
+
+EXPORTS: dict[str, tuple[str, Callable[[Path, Sequence[Row], bool], None]]] = {
+    "xlsx": ("scores.xlsx", _xlsx),
+    "wide": ("scores-wide.csv", _wide),
+    "jsonl": ("scores.jsonl", _jsonl),
+    "rsmtool": ("scores-rsmtool.csv", _rsmtool),
+}
+
+
+def default_path(folder: Path, layout: str, transcripts: bool) -> Path:
+    path = folder / EXPORTS[layout][0]
+    return path if transcripts else path.with_stem(f"{path.stem}-no-transcripts")

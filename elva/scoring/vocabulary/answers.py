@@ -1,0 +1,67 @@
+"""What a vocabulary scorer takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from elva.records import Floats
+from elva.scoring.bundle import Bundle
+from elva.text import answer_language, canonical
+from elva.words.items import Item
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    item: Item
+    task: str
+
+    @cached_property
+    def plain(self) -> str:
+        """All that a scorer may read: no case, punctuation, accents, fillers or typed DK."""
+        return " ".join(word for word in canonical(self.text).split() if word != "dk")
+
+    @cached_property
+    def language(self) -> str:
+        return answer_language(self.plain)[0]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    score: int
+    confidence: float
+    validated: bool  # whether the model was trained on this word, in this sense
+    matched_definition: str = ""
+    rubric_reason: str = ""
+
+
+class Scorer(Protocol):
+    @property
+    def languages(self) -> Sequence[str]: ...
+
+    @property
+    def tasks(self) -> Sequence[str]: ...
+
+    def judge(self, answers: Sequence[Answer]) -> list[Judgement]: ...
+
+    def bundle(self) -> Bundle: ...
+
+
+def calibrated(evidence: Floats, calibration: Floats) -> Floats:
+    """The probability of each score. `calibration` is a logistic model, intercepts last."""
+    logits = evidence @ calibration[:-1] + calibration[-1]
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True))
+
+
+def pick_reason(strengths: Floats, reasons: Sequence[tuple[int, str]], score: int) -> str:
+    """The strongest rubric reason among those that raters gave with this score."""
+    fitting = [i for i, (given_with, _) in enumerate(reasons) if given_with == score]
+    return reasons[max(fitting, key=lambda i: strengths[i])][1] if fitting else ""
+
+
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))

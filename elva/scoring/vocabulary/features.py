@@ -1,0 +1,137 @@
+"""The frozen features behind the default scorer. A change here needs a new bundle format."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from elva import hub
+from elva.records import Floats
+from elva.scoring.encoder import Encoder
+from elva.scoring.vocabulary.answers import Answer, unit
+from elva.scoring.vocabulary.cloze import BLANK, NO_BLANK, Cloze, MaskedEncoder
+from elva.text import canonical
+
+Blocks = dict[str, Floats]
+
+SPELLING_BUCKETS = 8192
+_LINKS = frozenset("because when so to and porque cuando para y".split())
+
+
+@dataclass(frozen=True)
+class Features:
+    """Three encoders: multilingual meaning, entailment, and English usage."""
+
+    meaning: str = hub.MINILM
+    entailment: str = hub.NLI
+    usage: str = hub.BERT
+    device: str = "auto"
+
+    def meanings(self, texts: Sequence[str]) -> Floats:
+        plain = [canonical(text) for text in texts]
+        return unit(Encoder(self.meaning, device=self.device).embed(plain))
+
+    def closest(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[str]:
+        """For each text, the one of its choices that is nearest in meaning."""
+        distinct = list(dict.fromkeys(choice for options in choices for choice in options))
+        vectors = dict(zip(distinct, self.meanings(distinct), strict=True))
+        return [
+            max(options, key=lambda choice: float(vectors[choice] @ vector))
+            for vector, options in zip(self.meanings(texts), choices, strict=True)
+        ]
+
+    def extract(self, answers: Sequence[Answer]) -> Blocks:
+        """Named blocks of features, one row an answer. The answers share one task."""
+        texts = [answer.plain for answer in answers]
+        references = self.closest(texts, [a.item.references(a.task) for a in answers])
+        pairs = [
+            (f"{a.item.word} means {a.plain}", f"{a.item.word} means {canonical(reference)}")
+            if a.task == "definition"
+            else (a.plain, canonical(reference))
+            for a, reference in zip(answers, references, strict=True)
+        ]
+        nli = Encoder(self.entailment, ("mean:4", "mean:-1", "logits"), device=self.device)
+        middle, last, logits = nli.embed_each(pairs)
+        meaning, overlap, likeness = self._against_item(answers)
+        return {
+            "meaning": meaning,
+            "overlap": overlap,
+            "usage": MaskedEncoder(self.usage, ("mean:8",), device=self.device).embed(texts),
+            "entailment_middle": middle,
+            "entailment_last": last,
+            "likeness": np.hstack([likeness, logits]),
+            "surface": np.array([_surface(answer) for answer in answers], np.float32),
+            "cloze": self._cloze(answers),
+            "spelling": np.array([_spelling(text) for text in texts]),
+        }
+
+    def _against_item(self, answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
+        whole = self.meanings([answer.plain for answer in answers])
+        context = self.meanings([_blanked(answer, "") for answer in answers])
+        anchors = {
+            item: (
+                self.meanings(item.definitions),
+                self.meanings(item.references("sentence")),
+                self.meanings([item.word])[0],
+            )
+            for item in {answer.item for answer in answers}
+        }
+        overlap, likeness = [], []
+        for answer, said, around in zip(answers, whole, context, strict=True):
+            definitions, examples, word = anchors[answer.item]
+            centre = unit(definitions.sum(0))
+            overlap.append(said * centre)
+            row = []
+            for vector in (said, around):
+                row += [(definitions @ vector).max(), centre @ vector]
+                row += [(examples @ vector).max(), word @ vector]
+            likeness.append([*row, row[1] - centre @ word, row[2] - (examples @ word).max()])
+        return whole, np.array(overlap), np.array(likeness, np.float32)
+
+    def _cloze(self, answers: Sequence[Answer]) -> Floats:
+        """NaN where the English model has nothing to say: definitions and Spanish."""
+        values = np.full((len(answers), len(NO_BLANK)), np.nan, np.float32)
+        blanked = {
+            row: (_blanked(answer, BLANK), canonical(answer.item.word))
+            for row, answer in enumerate(answers)
+            if answer.task == "sentence" and answer.language == "en"
+        }
+        values[list(blanked)] = NO_BLANK
+        if asked := {row: pair for row, pair in blanked.items() if BLANK in pair[0]}:
+            values[list(asked)] = Cloze(self.usage, device=self.device).embed(list(asked.values()))
+        return values
+
+
+def _blanked(answer: Answer, blank: str) -> str:
+    tokens = answer.plain.split()
+    marked = zip(tokens, answer.item.mentions(tokens), strict=True)
+    return " ".join(" ".join(blank if is_target else t for t, is_target in marked).split())
+
+
+def _surface(answer: Answer) -> list[float]:
+    tokens = answer.plain.split()
+    length = float(np.log1p(min(len(tokens), 40)))
+    has_word = any(answer.item.mentions(tokens))
+    linked = not _LINKS.isdisjoint(tokens)
+    return [
+        length,
+        min(len(tokens), 15),
+        has_word,
+        any(answer.item.mentions(tokens, exact=True)),
+        has_word * length,
+        answer.language == "es",
+        linked,
+        linked and has_word,
+    ]
+
+
+def _spelling(text: str) -> Floats:
+    """Character n-grams, hashed so that a bundle needs no list of what children said."""
+    vector = np.zeros(SPELLING_BUCKETS, np.float32)
+    for word in text.split():
+        padded = f" {word} ".encode()
+        for size in range(2, 6):
+            for start in range(len(padded) - size + 1):
+                vector[zlib.crc32(padded[start : start + size]) % SPELLING_BUCKETS] = 1
+    return unit(vector)

@@ -1,0 +1,88 @@
+"""Train or evaluate a vocabulary scorer, and keep the record of how it was checked."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from elva.errors import InputError
+from elva.scoring.bundle import Bundle, read_bundle
+from elva.scoring.vocabulary.families import bundle_folder, load_scorer
+from elva.training.vocabulary.evaluation import FORMAT, THRESHOLDS, check_columns, evaluate
+from elva.training.vocabulary.ratings import Ratings, check_trainable
+from elva.training.vocabulary.recipes import Recipe, assign_folds, cross_validate, digest
+
+Figures = dict[str, Any]
+
+
+def train_validated(
+    recipe: Recipe, ratings: Ratings, folds: int
+) -> tuple[Bundle, Figures, Figures]:
+    """A bundle fitted on every rating, any base model's figures, and its own held-out ones."""
+    rated = ratings.rated
+    check_trainable(rated)
+    bundle = recipe.fit(rated).bundle()
+    validation = evaluate_recipe(recipe, ratings, "child", folds)
+    covered = [r for r in rated if recipe.base and r.answer.task in recipe.base.tasks]
+    before = (
+        evaluate(covered, recipe.base.judge([r.answer for r in covered])) if recipe.base else {}
+    )
+    record = {
+        "recipe": recipe.name,
+        "training": {
+            "answers": len(rated),
+            "children": len({rating.child for rating in rated}),
+            "left_out": ratings.left_out,
+            "digest": digest(rated),
+            "adapted": recipe.base is not None,
+        },
+        "validation": {
+            "method": validation["method"],
+            **{task: found["groups"]["language"] for task, found in validation["tasks"].items()},
+        },
+    }
+    return Bundle(bundle.manifest | record, bundle.tensors), before, validation["tasks"]
+
+
+def evaluate_recipe(
+    recipe: Recipe, ratings: Ratings, split: str, folds: int, by: Sequence[str] = ()
+) -> Figures:
+    check_trainable(ratings.rated)
+    check_columns(ratings.rated, by)
+    assigned = assign_folds(ratings.rated, split, folds, recipe.seed)
+    judgements = cross_validate(recipe.fit, ratings.rated, assigned)
+    how = "at random" if split == "random" else f"by {split}"
+    method = f"Recipe {recipe.name}, cross-validated in {len(set(assigned))} folds {how}."
+    caution = (
+        "Random folds share children, which flatters the figures." if split == "random" else ""
+    )
+    return _document(method, caution, ratings, evaluate(ratings.rated, judgements, by))
+
+
+def evaluate_model(model: str | None, ratings: Ratings, by: Sequence[str], device: str) -> Figures:
+    check_columns(ratings.rated, by)
+    scorer, folder = load_scorer(model, device), bundle_folder(model)
+    if absent := {rating.answer.task for rating in ratings.rated} - set(scorer.tasks):
+        raise InputError(f"The model was not trained on the {absent.pop()} task.")
+    trained_on = read_bundle(folder, "vocabulary").manifest.get("training", {}).get("digest")
+    english = [rating for rating in ratings.rated if rating.language == "en"]
+    caution = (
+        "The model was trained on these very ratings, so the figures are too high. Use --recipe."
+        if trained_on in (digest(ratings.rated), digest(english))
+        else ""
+    )
+    name = f"The model {Path(model).name}" if model else "The built-in model"
+    method = f"{name}, as it is. The figures hold only if it was not trained on these children."
+    judgements = scorer.judge([rating.answer for rating in ratings.rated])
+    return _document(method, caution, ratings, evaluate(ratings.rated, judgements, by))
+
+
+def _document(method: str, caution: str, ratings: Ratings, tasks: Figures) -> Figures:
+    return {
+        "format": FORMAT,
+        "kind": "vocabulary",
+        "method": method,
+        "caution": caution,
+        "left_out": ratings.left_out,
+        "thresholds": THRESHOLDS,
+        "tasks": tasks,
+    }

@@ -1,0 +1,92 @@
+"""The words being assessed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rapidfuzz.distance import DamerauLevenshtein
+
+from elva.text import headword, is_form_of, words
+
+RUBRIC = {
+    "definition": ("Wrong, vague or circular", "Part of the meaning", "Core meaning or a synonym"),
+    "sentence": (
+        "Wrong sense, word missing, or an empty frame",
+        "Correct but generic",
+        "The context shows the meaning",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An answer that shows what earns a score."""
+
+    task: str
+    text: str
+    score: int
+
+
+@dataclass(frozen=True)
+class Item:
+    word: str
+    definitions: tuple[str, ...]
+    examples: tuple[str, ...] = ()
+    spanish: tuple[str, ...] = ()
+    picture: str = ""
+    picture_description: str = ""
+    samples: tuple[Sample, ...] = ()
+
+    def references(self, task: str) -> tuple[str, ...]:
+        """What an answer is compared with."""
+        if task == "definition":
+            return self.definitions
+        described = (self.picture_description,) if self.picture_description else ()
+        return (*described, *self.examples) or tuple(
+            f"{self.word} means {definition}" for definition in self.definitions
+        )
+
+    def mentions(self, tokens: Sequence[str], *, exact: bool = False) -> list[bool]:
+        """Which folded tokens are the word: in any form, in Spanish, or slightly misspelt."""
+        marked = [False] * len(tokens)
+        for parts in map(words, (self.word,) if exact else (self.word, *self.spanish)):
+            for start in range(len(tokens) - len(parts) + 1):
+                pairs = zip(tokens[start:], parts, strict=False)
+                if all(t == p if exact else _resembles(t, p) for t, p in pairs):
+                    marked[start : start + len(parts)] = [True] * len(parts)
+        return marked
+
+    def is_used_in(self, tokens: Sequence[str]) -> bool:
+        """Stricter than `mentions`: only the word and its inflections, as in edited prose."""
+        *before, last = words(self.word)
+        stems = (last, last.removesuffix("e"), last + last[-1], last.removesuffix("y") + "i")
+        forms = {last, f"{last}s", *(stem + end for stem in stems for end in ("es", "ed", "ing"))}
+        return any(
+            token in forms and list(tokens[max(0, index - len(before)) : index]) == before
+            for index, token in enumerate(tokens)
+        )
+
+
+ItemBank = dict[str, Item]
+
+
+def restore_item(stored: dict[str, Any]) -> Item:
+    """An item from its JSON form."""
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+    fields["samples"] = tuple(Sample(**sample) for sample in stored.get("samples", ()))
+    return Item(**fields)
+
+
+def _resembles(token: str, word: str) -> bool:
+    slips = 0 if len(word) < 5 else 1 if len(word) < 11 else 2
+    misspelt = len(token) >= len(word) and token[:1] == word[:1]
+    return is_form_of(token, word) or (
+        misspelt and DamerauLevenshtein.distance(token, word, score_cutoff=slips) <= slips
+    )
+
+
+def find_word(items: ItemBank, written: str) -> str | None:
+    """The bank's name for a word, however it was cased, accented or hyphenated."""
+    if (name := headword(written)) in items:
+        return name
+    return next((word for word in items if words(word) == words(name)), None)
