@@ -53,7 +53,9 @@ class Response(Record):
     """One child's answer to one item. `status` is empty until a stage settles it."""
 
     student: str = ""
+    classroom: str = ""  # the `class` column: two classes may each have a child 01
     wave: str = ""
+    date: str = ""  # the day it was given, as YYYY-MM-DD, where the input says so
     word: str = ""
     task: str = ""
     file: str = ""
@@ -66,6 +68,8 @@ class Response(Record):
     confidence: float | None = None
     matched_definition: str = ""
     rubric_reason: str = ""
+    scored_by: str = ""  # the model, and how many of people's decisions it had learnt from
+    evidence: str = ""  # what the score rests on: `rated`, `reviewed`, `written` or `definition`
     extra: dict[str, str] = field(default_factory=dict, hash=False)  # a table's other columns
 
     @property
