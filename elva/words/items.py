@@ -35,7 +35,8 @@ class Item:
     spanish: tuple[str, ...] = ()
     picture: str = ""
     picture_description: str = ""
-    samples: tuple[Sample, ...] = ()
+    samples: tuple[Sample, ...] = ()  # the user's own
+    written: tuple[Sample, ...] = ()  # the bank's, which are model-written and count for less
 
     def references(self, task: str) -> tuple[str, ...]:
         """What an answer is compared with."""
@@ -73,7 +74,8 @@ ItemBank = dict[str, Item]
 def restore_item(stored: dict[str, Any]) -> Item:
     """An item from its JSON form."""
     fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
-    fields["samples"] = tuple(Sample(**sample) for sample in stored.get("samples", ()))
+    for name in ("samples", "written"):
+        fields[name] = tuple(Sample(**sample) for sample in stored.get(name, ()))
     return Item(**fields)
 
 

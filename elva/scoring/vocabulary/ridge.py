@@ -209,4 +209,4 @@ class RidgeScorer:
 
 def _described(item: Item) -> dict[str, Any]:
     """An item without its samples, which may be children's words, or its picture's path."""
-    return {k: v for k, v in asdict(item).items() if k not in ("samples", "picture")}
+    return {k: v for k, v in asdict(item).items() if k not in ("samples", "written", "picture")}
