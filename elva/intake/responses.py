@@ -31,20 +31,22 @@ def read_responses(
     word: str = "",
     task: str = "",
     wave: str = "",
+    classroom: str = "",
 ) -> list[Response]:
     """Responses from folders, recordings, manifests or tables of typed answers."""
-    intake = Intake(items or load_items(), word, task, wave)
+    intake = Intake(items or load_items(), word, task, wave, classroom)
     return flag_duplicates([response for path in paths for _, response in intake.read(Path(path))])
 
 
 @dataclass(frozen=True)
 class Intake:
-    """`word`, `task` and `wave` apply to every response, whatever its name or row says."""
+    """`word`, `task`, `wave` and `classroom` apply to every response, whatever its name says."""
 
     items: ItemBank
     word: str = ""
     task: str = ""
     wave: str = ""
+    classroom: str = ""
 
     def read(self, path: Path) -> Iterator[tuple[str, Response]]:
         """Each response, with the place that it came from."""
@@ -126,6 +128,7 @@ class Intake:
         response = replace(
             response, student=student, wave=self.wave or name.wave, word=word or "", task=task
         )
+        response = replace(response, classroom=self.classroom)
         if (word and named_words and word not in named_words) or (
             task and named_tasks and task not in named_tasks
         ):
@@ -135,7 +138,7 @@ class Intake:
 
 def flag_duplicates(responses: Sequence[Response]) -> list[Response]:
     def key(r: Response) -> tuple[str, ...]:
-        return r.student, r.wave, r.word, r.task
+        return r.classroom, r.student, r.wave, r.word, r.task
 
     counts = Counter(key(r) for r in responses if r.student and r.word and r.task)
     return [r.flagged(DUPLICATE) if counts[key(r)] > 1 else r for r in responses]
