@@ -1,16 +1,35 @@
 """The frozen records that flow through pipelines. They point at audio and never hold a file's."""
 
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from elva.doubts import Doubt, typed
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
 TASKS = ("definition", "sentence")
 SCORES = (0, 1, 2)
+
+
+class Status(StrEnum):
+    """How a record was settled. Each value is also its plain string."""
+
+    SCORED = "scored"
+    DK = "DK"  # "I don't know"
+    NR = "NR"  # no response
+    UNMATCHED = "unmatched"
+    ERROR = "error"
+    GRADED = "graded"
+
+    __repr__ = str.__repr__
+
+
+_STATUSES: dict[str, str] = {status.value: status for status in Status}
 
 
 @dataclass(frozen=True)
@@ -32,20 +51,40 @@ class Waveform:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """What every record has: a status, and the doubts that send it to a person."""
+    """What every record has.
+
+    Args:
+        status: A `Status`, or empty until a stage settles it.
+        reasons: Why it goes to a person: `Doubt`s, or any sentences. Strings that read as one of
+            elva's statuses or doubts become that value, so stored records come back typed.
+    """
 
     status: str = ""
     reasons: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "status", _STATUSES.get(self.status, self.status))
+        if self.reasons:
+            object.__setattr__(self, "reasons", tuple(map(typed, self.reasons)))
+
     @property
     def needs_review(self) -> bool:
+        """Whether there is any reason for a person to look at it."""
         return bool(self.reasons)
 
     def flagged(self, *reasons: str) -> Self:
+        """A copy that also has `reasons`, each once."""
         return replace(self, reasons=tuple(dict.fromkeys((*self.reasons, *reasons))))
 
     def failed(self, cause: str) -> Self:
-        return replace(self, status="error", reasons=(cause,))
+        """A copy with the status `error`, and `cause` as its last reason.
+
+        It keeps the doubts that would still stand if a person wrote down the answer.
+        """
+        standing = (
+            r for r in self.reasons if isinstance(r, Doubt) and not r.answered_by_correction
+        )
+        return replace(self, status=Status.ERROR, reasons=(*standing, cause))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +102,7 @@ class Response(Record):
     audio_digest: str = ""
     transcript: str | None = None
     answer: str | None = None  # the transcript without the examiner's words
+    corrected: bool = False  # a person wrote the transcript in the place of an earlier one
     language: str = ""
     machine_score: int | None = None
     confidence: float | None = None
@@ -80,9 +120,30 @@ class Response(Record):
     @property
     def score(self) -> int | None:
         """0 for DK and NR, and never a number for a failure."""
-        if self.status in ("DK", "NR"):
+        if self.status in (Status.DK, Status.NR):
             return 0
-        return self.machine_score if self.status == "scored" else None
+        return self.machine_score if self.status == Status.SCORED else None
+
+    @property
+    def machine_heard(self) -> bool:
+        """Whether its words come from a recording, and no person has corrected them."""
+        return self.audio is not None and not self.corrected
+
+    def unjudged(self) -> Self:
+        """A copy without its status, its reasons or anything else concluded from its words."""
+        return replace(
+            self,
+            status="",
+            reasons=(),
+            answer=None,
+            language="",
+            machine_score=None,
+            confidence=None,
+            matched_definition="",
+            rubric_reason="",
+            scored_by="",
+            evidence="",
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

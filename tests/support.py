@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from elva import Transcript
+from elva.scoring.vocabulary.answers import Judgement
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
@@ -37,3 +38,14 @@ class Parrot:
     def transcribe(self, clips):
         self.clips += clips
         return [self.heard] * len(clips)
+
+
+class Length:
+    """A scorer for unit tests, which gives a point for every three words."""
+
+    tasks = ("definition", "sentence")
+    languages = ("en", "es")
+
+    def judge(self, answers):
+        scores = [min(len(answer.text.split()) // 3, 2) for answer in answers]
+        return [Judgement(score, 0.9, True, "", f"worth {score}") for score in scores]

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from elva.doubts import CUT_OFF
 from elva.errors import AudioError
 from elva.records import Floats, Recording, Waveform
 
@@ -19,7 +20,6 @@ MAX_HOURS = 3
 _SHORTEST = RATE // 10
 # Left open, FFmpeg would follow a playlist named `.wav` to other files or to the network.
 _CONTAINERS = "wav,w64,mp3,mov,aac,ogg,flac,matroska,webm,amr,asf,aiff,caf,au"
-CUT_OFF = "The recording is damaged or cut off, so part of the answer may be missing."
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,11 @@ from elva.dialogue.prompts import (
     match_word,
     without_closing_praise,
 )
+from elva.doubts import INTERRUPTED, MISHEARD, NO_PAUSE, WHO_SPOKE
 from elva.records import TASKS
 from elva.text import fold, is_form_of, words
 
 SURELY_CHILD, SURELY_EXAMINER = 0.35, 0.65
-MISHEARD = "The examiner's question was not heard clearly, so this may be another item."
-NO_PAUSE = "There was no pause between question and answer, so the cut may be wrong."
-WHO_SPOKE = "Some of this may have been said by the examiner."
-INTERRUPTED = "The examiner said something else here, which may have been another question."
 
 
 @dataclass(frozen=True)

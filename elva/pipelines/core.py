@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 from elva.errors import ElvaError, ModelError, StorageError
-from elva.records import Record
+from elva.records import Record, Status
 
 log = logging.getLogger(__name__)
 R = TypeVar("R", bound=Record)
@@ -28,7 +28,7 @@ class Stage(Generic[R]):
 
     def wants(self, record: R) -> bool:
         """Records that are not wanted pass through unchanged."""
-        return record.status != "error"
+        return record.status != Status.ERROR
 
     def __call__(self, records: Sequence[R]) -> list[R]:
         chosen = [index for index, record in enumerate(records) if self.wants(record)]

@@ -9,8 +9,17 @@ from typing import Any
 from elva.dialogue.prompts import (
     likeness,
 )
+from elva.doubts import (
+    NOT_VALIDATED,
+    OTHER_SCRIPT,
+    PLACEHOLDER,
+    TARGET_NOT_HEARD,
+    TOO_LONG,
+    UNSURE,
+    UNTRAINED_LANGUAGE,
+)
 from elva.pipelines.core import Stage
-from elva.records import Response
+from elva.records import Response, Status
 from elva.scoring.vocabulary.answers import Answer, Judgement, Scorer
 from elva.scoring.vocabulary.families import load_scorer
 from elva.text import words
@@ -19,8 +28,6 @@ from elva.words.items import ItemBank
 REVIEW_BELOW = 0.6
 _PLACEHOLDERS = ("na", "nan", "none", "null", "x")
 _SOUNDS_ALIKE = 58
-UNSURE = "The model is not sure of this score."
-NOT_VALIDATED = "The model was not trained on this item, so its score is not validated."
 
 
 @dataclass
@@ -56,7 +63,7 @@ class Score(Stage[Response]):
     def _as_meant(self, record: Response) -> str:
         """A spoken Spanish sentence with its misheard target word put back. It is still flagged."""
         item, tokens = self.items[record.word], words(record.text)
-        spoken = record.audio is not None and (record.task, record.language) == ("sentence", "es")
+        spoken = record.machine_heard and (record.task, record.language) == ("sentence", "es")
         if not spoken or any(item.mentions(tokens)):
             return record.text
         candidates = (
@@ -72,25 +79,23 @@ class Score(Stage[Response]):
 
     def _scored(self, record: Response, judgement: Judgement) -> Response:
         tokens = words(record.text)
-        spoken_sentence = record.audio is not None and record.task == "sentence"
+        spoken_sentence = record.machine_heard and record.task == "sentence"
         doubts = {
             UNSURE: judgement.confidence < self.review_below,
             NOT_VALIDATED: not judgement.validated,
-            "The model was not trained on this language.": (
+            UNTRAINED_LANGUAGE: (
                 bool(record.language) and record.language not in self.scorer.languages
             ),
-            "The target word was not heard, and may have been misheard.": (
+            TARGET_NOT_HEARD: (
                 spoken_sentence and not any(self.items[record.word].mentions(tokens))
             ),
-            "This may be a placeholder and not an answer.": "".join(tokens) in _PLACEHOLDERS,
-            "The answer is much longer than those the model knows.": len(tokens) > 60,
-            "The answer is not written in English or Spanish.": not any(
-                token.isascii() and token.isalpha() for token in tokens
-            ),
+            PLACEHOLDER: "".join(tokens) in _PLACEHOLDERS,
+            TOO_LONG: len(tokens) > 60,
+            OTHER_SCRIPT: not any(token.isascii() and token.isalpha() for token in tokens),
         }
         return replace(
             record,
-            status="scored",
+            status=Status.SCORED,
             machine_score=judgement.score,
             confidence=round(judgement.confidence, 3),
             matched_definition=judgement.matched_definition,

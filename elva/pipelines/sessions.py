@@ -11,9 +11,10 @@ from elva.asr.recognizer import Transcript
 from elva.asr.voices import examiner_likeness, voice_of
 from elva.dialogue.prompts import is_praise
 from elva.dialogue.turns import Turn, Utterance, is_question, turns
+from elva.doubts import FAINT, HEARD_AS
 from elva.errors import AudioError
 from elva.pipelines.core import WINDOW
-from elva.pipelines.speech import FAINT, Transcribe, joined
+from elva.pipelines.speech import Transcribe, joined
 from elva.records import Floats, Recording, Response
 from elva.words.items import ItemBank
 
@@ -114,7 +115,7 @@ def _with_speakers(utterances: list[Utterance], voices: Floats) -> list[Utteranc
 def _as_cut(turn: Turn, next_question: float) -> dict[str, Any]:
     doubts = [*turn.doubts, *(doubt for utterance in turn.said for doubt in utterance.doubts)]
     if not turn.word:
-        doubts.append(f"The question was heard as: {turn.asked}")
+        doubts.append(HEARD_AS.naming(turn.asked))
     if turn.said:
         start, end = turn.said[0].start - vad.PADDING, turn.said[-1].end + vad.PADDING
     else:  # the question and the wait after it, for a reviewer to hear

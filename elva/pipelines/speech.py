@@ -10,14 +10,13 @@ from elva.asr import audio, vad
 from elva.asr.cache import TranscriptCache
 from elva.asr.recognizer import Recognizer, Transcript
 from elva.asr.whisper.model import Whisper
+from elva.doubts import DISTORTED, DOUBTFUL_LANGUAGE, DOUBTFUL_WORDS, FAINT, NO_SOUND, QUIET
 from elva.errors import AudioError
 from elva.pipelines.core import Stage
 from elva.records import Floats, Recording, Response
 from elva.text import words
 
 MAX_ANSWER_SECONDS = 600
-FAINT = "It is not clear that anyone spoke."
-DOUBTFUL_WORDS = "The words were hard to make out, so the transcript may be wrong."
 _DOUBTFUL_BELOW = -0.8
 # What Whisper writes for noise, having learnt from subtitled videos.
 _STOCK_PHRASES = frozenset(
@@ -82,11 +81,11 @@ class Transcribe(Stage[Response]):
 def _sound_doubts(samples: Floats, peak: float) -> list[str]:
     swing = float(np.ptp(samples))
     if peak < vad.DOUBT:
-        return ["There is no sound at all: was the microphone on?"] if swing < 1e-4 else []
+        return [NO_SOUND] if swing < 1e-4 else []
     doubts = {
         FAINT: peak < vad.SPEECH,
-        "The recording is very quiet.": swing < 0.02,
-        "The recording is so loud that it is distorted.": np.mean(np.abs(samples) > 0.99) > 0.02,
+        QUIET: swing < 0.02,
+        DISTORTED: np.mean(np.abs(samples) > 0.99) > 0.02,
     }
     return [doubt for doubt, applies in doubts.items() if applies]
 
@@ -100,7 +99,7 @@ def joined(parts: Sequence[Transcript], doubts: Sequence[str]) -> dict[str, Any]
         return {"text": "", "language": "", "doubts": list(doubts)}
     found = {
         DOUBTFUL_WORDS: unsure or stock or not words(text),
-        "It is not clear whether this is English or Spanish.": (
+        DOUBTFUL_LANGUAGE: (
             len({part.language for part in parts}) > 1
             or any(part.language_probability < 0.8 for part in parts)
         ),

@@ -10,12 +10,21 @@ from elva.dialogue.prompts import (
     match_word,
     without_closing_praise,
 )
+from elva.doubts import (
+    ASKS_OTHER_ITEM,
+    HEDGED,
+    MIXED_LANGUAGES,
+    NO_CHILD,
+    NO_TASK,
+    NO_WORD,
+    NOTE,
+    ONLY_QUESTION,
+    UNKNOWN_WORD,
+)
 from elva.pipelines.core import Stage
-from elva.records import TASKS, Response
+from elva.records import TASKS, Response, Status
 from elva.text import answer_language, words
 from elva.words.items import ItemBank
-
-HEDGED = "This could be an answer or a way to say “I don't know”."
 
 
 @dataclass
@@ -53,12 +62,12 @@ class SetAsideExaminer(Stage[Response]):
         named = {match_word(p.heard, self.items)[0] for p in questions if p.heard}
         asked = {p.kind for p in questions if p.kind in TASKS}
         if spoken and record.word and (named - {record.word} or asked - {record.task}):
-            record = record.flagged("The question in the recording seems to ask another item.")
+            record = record.flagged(ASKS_OTHER_ITEM)
         if answer:
             return replace(record, answer=answer)
-        if not spoken or all(prompt.kind == "bare" for prompt in questions):
+        if not record.machine_heard or all(prompt.kind == "bare" for prompt in questions):
             return record  # the child asking back, which counts as DK
-        return replace(record, answer="").flagged("Only the question was heard.")
+        return replace(record, answer="").flagged(ONLY_QUESTION)
 
 
 @dataclass
@@ -72,16 +81,16 @@ class MatchItems(Stage[Response]):
 
     def _match(self, record: Response) -> Response:
         if not record.word:
-            cause = "No single word of the item bank was named for this answer."
+            cause = NO_WORD
         elif record.word not in self.items:
-            cause = f"The word {record.word!r} is not in the item bank. Describe it with --items."
+            cause = UNKNOWN_WORD.naming(repr(record.word))
         elif record.task not in TASKS:
-            cause = "Its name or row does not say whether the task is definition or sentence."
+            cause = NO_TASK
         elif record.file and not record.student:
-            return record.flagged("Its name does not say which child this is.")
+            return record.flagged(NO_CHILD)
         else:
             return record
-        return replace(record, status="unmatched").flagged(cause)
+        return replace(record, status=Status.UNMATCHED).flagged(cause)
 
 
 @dataclass
@@ -104,20 +113,18 @@ class DetectDontKnow(Stage[Response]):
         marked = self.items[record.word].mentions(tokens) if record.word in self.items else []
         kind = classify(record.text, {t for t, hit in zip(tokens, marked, strict=False) if hit})
         if kind == "unheard":
-            return record.failed(f"The transcript is a note, not an answer: {record.text}")
+            return record.failed(NOTE.naming(record.text))
         if kind == "NR":
-            return replace(record, status="NR", language="")
+            return replace(record, status=Status.NR, language="")
         written, mixed = answer_language(record.text)
         if tokens != ["dk"]:
             record = replace(record, language=record.language or self.language or written)
         if kind == "DK":
-            record = replace(record, status="DK")
+            record = replace(record, status=Status.DK)
             could_be_sentence = record.task == "sentence" and any(marked)
             return record.flagged(HEDGED) if could_be_sentence else record
         if is_hedged(record.text):
             record = record.flagged(HEDGED)
         if mixed or (written != record.language and len(tokens) > 2):
-            return record.flagged(
-                "The answer mixes English and Spanish, or its language is unclear."
-            )
+            return record.flagged(MIXED_LANGUAGES)
         return record
