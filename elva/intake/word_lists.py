@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from elva import files
 from elva.errors import InputError
 from elva.records import SCORES, TASKS
 from elva.tables import Row, find_column, key_of, read_tables
 from elva.text import fold, headword, words
+from elva.words.bank import as_item, senses_of
 from elva.words.items import Item, ItemBank, Sample
 
 BUILT_IN = Path(__file__).parent.parent / "data" / "items.csv"
@@ -24,10 +26,15 @@ def load_items(*paths: str | Path) -> ItemBank:
     bank: ItemBank = {}
     first_seen: dict[str, str] = {}
     for path in paths or (BUILT_IN,):
+        if Path(path).suffix == ".txt" and (listed := _bare(Path(path))):
+            bank |= listed
+            continue
         wanted = "a `word` column and a `definition` column"
         for table in read_tables(Path(path), _is_header, wanted):
             for row in table:
                 item = _read_item(row)
+                if path is BUILT_IN:
+                    item = _completed(item, row.at(row.table.column(("sense",))))
                 first_seen.setdefault(item.word, row.place)
                 bank[item.word] = _merged(bank[item.word], item) if item.word in bank else item
     for word, item in bank.items():
@@ -36,6 +43,19 @@ def load_items(*paths: str | Path) -> ItemBank:
         if len(item.samples) > MAX_SAMPLES:
             raise InputError(f"{word!r} has over {MAX_SAMPLES} samples. Use `elva train` instead.")
     return bank
+
+
+def _bare(path: Path) -> ItemBank:
+    """The bank's items, if the file holds nothing but its words."""
+    text = files.decode(files.read_bytes(path), str(path))
+    found = [senses_of(word) for word in re.split(r"[,\n]", text) if word.strip()]
+    return {senses[0].word: as_item(senses) for senses in found} if all(found) else {}
+
+
+def _completed(item: Item, numbers: str) -> Item:
+    supplied = as_item([senses_of(item.word)[int(n) - 1] for n in numbers.split("|")])
+    spanish = tuple(dict.fromkeys(item.spanish + supplied.spanish))
+    return replace(item, spanish=spanish, written=supplied.written)
 
 
 def _is_header(headings: Sequence[str]) -> bool:
