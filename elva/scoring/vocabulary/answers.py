@@ -1,7 +1,8 @@
 """What a vocabulary scorer takes and gives."""
 
+import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -10,6 +11,7 @@ import numpy as np
 from elva.records import Floats
 from elva.scoring.bundle import Bundle
 from elva.text import answer_language, canonical
+from elva.words.glosses import glossed, is_spanish
 from elva.words.items import Item
 
 
@@ -27,6 +29,22 @@ class Answer:
     @cached_property
     def language(self) -> str:
         return answer_language(self.plain)[0]
+
+    @cached_property
+    def english(self) -> str:
+        """`plain` with any Spanish glossed, and the item's Spanish forms as the word itself."""
+        tokens = self.plain.split()
+        mixed = answer_language(self.plain)[1]
+        mostly_spanish = sum(map(is_spanish, tokens)) >= max(2, 0.75 * len(tokens))
+        if self.language == "en" and not mixed and not mostly_spanish:
+            return self.plain
+        marked = zip(tokens, self.item.mentions(tokens), strict=True)
+        parts: list[str] = []
+        for is_target, run in itertools.groupby(marked, key=lambda pair: pair[1]):
+            gloss = glossed([token for token, _ in run])
+            lost = is_target and not any(replace(self.item, spanish=()).mentions(gloss))
+            parts += [canonical(self.item.word)] if lost else gloss
+        return " ".join(parts)
 
 
 @dataclass(frozen=True)
