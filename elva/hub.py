@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
 NLI = "cross-encoder/nli-deberta-v3-small"
-NLI_BASE = "cross-encoder/nli-deberta-v3-base"
+NLI_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 BERT = "google-bert/bert-base-uncased"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 XLMR = "FacebookAI/xlm-roberta-base"
@@ -21,7 +21,7 @@ PINS = {
     MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     NLI: "fa2804872c3b4bd748f38c0185cc85775361e735",
-    NLI_BASE: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+    NLI_BASE: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     BERT: "86b5e0934494bd15c9632b12f734a8a67f723594",
     MULTILINGUAL_BERT: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     XLMR: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
