@@ -130,6 +130,17 @@ NO_WORD = _define(
 UNKNOWN_WORD = _define(
     "unknown_word", About.LABELS, "The word {} is not in the item bank. Describe it with --items."
 )
+NO_DEFINITION = _define(
+    "no_definition",
+    About.LABELS,
+    "The word {} has no entry in the word bank and no definition. Give it one in your list.",
+)
+NOT_LISTED = _define(
+    "not_listed",
+    About.LABELS,
+    "The word {} is not in the item bank that file names are matched against. "
+    "List it with --items.",
+)
 NO_TASK = _define(
     "no_task",
     About.LABELS,

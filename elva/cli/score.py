@@ -45,6 +45,7 @@ def score(
     from elva.intake.word_lists import load_items
     from elva.pipelines.job import ScoringJob
     from elva.reports.folder import ResultsFolder, Run, write_manifest_template
+    from elva.words.lookup import with_named
 
     if sessions and (word or task):
         raise click.UsageError("With --sessions, the examiner's questions give the word and task.")
@@ -61,7 +62,7 @@ def score(
     with folder.claimed():
         folder.check_writable()
         scored = job.run(responses)
-        folder.save(Run(scored, items, bundle, job.about(scored)))
+        folder.save(Run(scored, with_named(items, scored), bundle, job.about(scored)))
         template = write_manifest_template(folder.path, scored) if not sessions else None
     rows = folder.rows()
     click.echo(run_summary(rows, folder, template))

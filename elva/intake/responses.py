@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from elva.doubts import NOT_LISTED
 from elva.errors import InputError
 from elva.files import find_files
 from elva.intake.answer_tables import Entry, read_entries
@@ -15,7 +16,8 @@ from elva.intake.word_lists import load_items
 from elva.records import Recording, Response
 from elva.tables import TABLE_SUFFIXES, key_of
 from elva.text import headword
-from elva.words.items import ItemBank, find_word
+from elva.words.items import ItemBank
+from elva.words.lookup import listed_name, name_of
 
 AUDIO_SUFFIXES = frozenset(
     """.wav .wave .mp3 .m4a .aac .ogg .oga .opus .flac .webm .weba .3gp .3gpp .amr .wma .aif .aiff
@@ -50,7 +52,7 @@ class Intake:
 
     def read(self, path: Path) -> Iterator[tuple[str, Response]]:
         """Each response, with the place that it came from."""
-        if self.word and find_word(self.items, self.word) is None:
+        if self.word and name_of(self.items, self.word) is None:
             raise InputError(f"{self.word!r} is not in the item bank. Describe it with --items.")
         if path.is_dir():
             yield from self._folder(path)
@@ -116,15 +118,17 @@ class Intake:
             yield entry.place, response
 
     def _matched(self, response: Response, name: Name) -> Response:
-        named_words = [find_word(self.items, word) or headword(word) for word in name.words]
+        named_words = [name_of(self.items, word) or headword(word) for word in name.words]
         named_tasks = [parse_task(task) for task in name.tasks]
-        word = find_word(self.items, self.word) if self.word else _only(named_words)
+        word = name_of(self.items, self.word) if self.word else _only(named_words)
         task = self.task or _only(named_tasks)
         student = name.student
         # In `017_gravity_def.wav` the word is merely missing from the bank.
         parts = re.fullmatch(r"(\D{0,3}\d+)[ _-]+([^\W\d_]{3,}\D*)", student)
         if parts and not word and not named_words and task and response.file:
-            student, word = parts[1], headword(parts[2])
+            student, word = parts[1], listed_name(self.items, parts[2]) or headword(parts[2])
+            if word not in self.items and name_of(self.items, word):
+                response = response.flagged(NOT_LISTED.naming(repr(word)))
         response = replace(
             response, student=student, wave=self.wave or name.wave, word=word or "", task=task
         )

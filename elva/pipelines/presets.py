@@ -12,6 +12,7 @@ from elva.pipelines.speech import Transcribe
 from elva.pipelines.stages import DetectDontKnow, MatchItems, SetAsideExaminer
 from elva.records import Response
 from elva.words.items import ItemBank
+from elva.words.lookup import AnyWord
 
 
 def scoring_pipeline(
@@ -31,5 +32,5 @@ def scoring_pipeline(
         SetAsideExaminer(items),
         MatchItems(items),
         DetectDontKnow(items, language),
-        Score(items, model, device),
+        Score(AnyWord(items), model, device),
     )

@@ -15,16 +15,20 @@ from elva.doubts import (
     HEDGED,
     MIXED_LANGUAGES,
     NO_CHILD,
+    NO_DEFINITION,
     NO_TASK,
     NO_WORD,
+    NOT_LISTED,
     NOTE,
     ONLY_QUESTION,
     UNKNOWN_WORD,
+    kind_of,
 )
 from elva.pipelines.core import Stage
 from elva.records import TASKS, Response, Status
 from elva.text import answer_language, words
 from elva.words.items import ItemBank
+from elva.words.lookup import item_for, listed_name
 
 
 @dataclass
@@ -72,7 +76,10 @@ class SetAsideExaminer(Stage[Response]):
 
 @dataclass
 class MatchItems(Stage[Response]):
-    """Marks a response `unmatched` when its word or task is unknown."""
+    """Marks a response `unmatched` when its task is unknown, or its word has no definition.
+
+    A word that is not among `items` is looked up in the bank, unless only a file's name gave it.
+    """
 
     items: ItemBank
 
@@ -80,10 +87,20 @@ class MatchItems(Stage[Response]):
         return [self._match(record) for record in records]
 
     def _match(self, record: Response) -> Response:
+        unlisted = [reason for reason in record.reasons if kind_of(reason) == NOT_LISTED.kind]
+        if unlisted:
+            if not listed_name(self.items, record.word):
+                return replace(record, status=Status.UNMATCHED)
+            record = replace(record, reasons=tuple(r for r in record.reasons if r not in unlisted))
+        item = item_for(self.items, record.word)
+        if item and record.word not in self.items:
+            record = replace(record, word=item.word)
         if not record.word:
             cause = NO_WORD
-        elif record.word not in self.items:
+        elif item is None:
             cause = UNKNOWN_WORD.naming(repr(record.word))
+        elif not item.definitions:
+            cause = NO_DEFINITION.naming(repr(record.word))
         elif record.task not in TASKS:
             cause = NO_TASK
         elif record.file and not record.student:
@@ -110,7 +127,8 @@ class DetectDontKnow(Stage[Response]):
         if record.transcript is None:
             return record.failed("There is neither a transcript nor a recording.")
         tokens = words(record.text)
-        marked = self.items[record.word].mentions(tokens) if record.word in self.items else []
+        item = item_for(self.items, record.word)
+        marked = item.mentions(tokens) if item else []
         kind = classify(record.text, {t for t, hit in zip(tokens, marked, strict=False) if hit})
         if kind == "unheard":
             return record.failed(NOTE.naming(record.text))

@@ -37,6 +37,7 @@ class Item:
     picture_description: str = ""
     samples: tuple[Sample, ...] = ()  # the user's own
     written: tuple[Sample, ...] = ()  # the bank's, which are model-written and count for less
+    base: str = ""  # the bank's spelling, where the user wrote another: `leaf` for `leaves`
 
     def references(self, task: str) -> tuple[str, ...]:
         """What an answer is compared with."""
@@ -50,7 +51,8 @@ class Item:
     def mentions(self, tokens: Sequence[str], *, exact: bool = False) -> list[bool]:
         """Which folded tokens are the word: in any form, in Spanish, or slightly misspelt."""
         marked = [False] * len(tokens)
-        for parts in map(words, (self.word,) if exact else (self.word, *self.spanish)):
+        english = (self.word, self.base) if self.base else (self.word,)
+        for parts in map(words, english if exact else (*english, *self.spanish)):
             for start in range(len(tokens) - len(parts) + 1):
                 pairs = zip(tokens[start:], parts, strict=False)
                 if all(t == p if exact else _resembles(t, p) for t, p in pairs):
@@ -59,9 +61,10 @@ class Item:
 
     def is_used_in(self, tokens: Sequence[str]) -> bool:
         """Stricter than `mentions`: only the word and its inflections, as in edited prose."""
-        *before, last = words(self.word)
+        *before, last = words(self.base or self.word)
         stems = (last, last.removesuffix("e"), last + last[-1], last.removesuffix("y") + "i")
         forms = {last, f"{last}s", *(stem + end for stem in stems for end in ("es", "ed", "ing"))}
+        forms.add(words(self.word)[-1])
         return any(
             token in forms and list(tokens[max(0, index - len(before)) : index]) == before
             for index, token in enumerate(tokens)

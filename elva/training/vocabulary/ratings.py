@@ -16,6 +16,7 @@ from elva.records import SCORES, TASKS, Ints, Response
 from elva.scoring.vocabulary.answers import Answer
 from elva.tables import key_of, parse_number
 from elva.words.items import ItemBank
+from elva.words.lookup import AnyWord
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ class Ratings:
 def read_ratings(paths: Sequence[Path], items: ItemBank) -> Ratings:
     """Rated attempts. DK, NR and unrated rows are left out, and counted."""
     rated, left_out = [], Counter[str]()
+    items = AnyWord(items)
     for path in paths:
         if path.is_dir():  # a results folder: only its reviewed rows have a `human_score`
             path = path / "scores.csv"
