@@ -82,6 +82,7 @@ def _look_up(reason: str) -> str:
 NO_SOUND = _define("no_sound", About.WORDS, "There is no sound at all: was the microphone on?")
 FAINT = _define("faint", About.WORDS, "It is not clear that anyone spoke.")
 QUIET = _define("quiet", About.WORDS, "The recording is very quiet.")
+BRIEF = _define("brief", About.WORDS, "The recording is so short that it may have been cut off.")
 DISTORTED = _define("distorted", About.WORDS, "The recording is so loud that it is distorted.")
 DOUBTFUL_WORDS = _define(
     "doubtful_words",

@@ -170,3 +170,17 @@ def test_text_past_the_clips_end_is_dropped():
         True,
     )
     assert spoken_tokens([start, 1, start + 50], start, 6.0) == ([1], False)
+
+
+@pytest.mark.parametrize("seconds", [0.15, 0.45, 0.9])
+def test_a_tap_on_the_record_button_is_not_a_silent_child(seconds):
+    hiss = np.random.default_rng(0).normal(0, 0.003, round(seconds * 16000))
+    (tap,) = Transcribe(Parrot("Yes"))([Response(audio=Waveform(hiss, 16000))])
+    assert (tap.status, tap.score) == ("error", None)
+
+
+def test_a_scrap_of_speech_goes_to_a_person():
+    samples, rate = soundfile.read(SPEECH)
+    loudest = int(np.abs(samples).argmax())
+    scrap = Waveform(samples[loudest - rate // 5 : loudest + rate // 5], rate)
+    assert Transcribe(Parrot("Yes"))([Response(audio=scrap)])[0].needs_review

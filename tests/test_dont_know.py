@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from elva import Recording, Response, load_items
 from elva.pipelines.stages import DetectDontKnow, SetAsideExaminer
+from elva.text import fold
 
 ITEMS = load_items()
 
@@ -52,9 +55,94 @@ def test_content_is_left_for_the_scorer(word, text):
     assert triage(text, word).status == ""
 
 
-@pytest.mark.parametrize("text", ["[inaudible]", "absent", "-", "—"])
+@pytest.mark.parametrize(
+    "text",
+    """I don't know what it means because nobody taught us
+    |I do not know what erosion means because my teacher did not teach us
+    |No one ever told me that word|I don't know, we haven't learned it in class yet
+    |I forgot 'cause I was absent that day|I wasn't here so I don't know|idk I'm new here
+    |I don't know because it's too hard|That's a hard word, I don't know
+    |I don't know what erosion is because I never heard of it|Mrs. Diaz never taught us that
+    |I don't know what erosion means because we didn't learn about erosion
+    |I don't know because I don't speak English|Not sure, the teacher didn't explain it
+    |I can't make a sentence because I don't know what it means|I can't explain it
+    |I don't know how to use erosion in a sentence because nobody taught us
+    |No sé porque no me lo han enseñado|No sé qué significa erosión porque nadie nos enseñó
+    |No me acuerdo, es que no vine ese día|La maestra no nos enseñó esa palabra
+    |No sé porque todavía no lo hemos visto en clase|No sé porque es muy difícil""".split("|"),
+)
+def test_giving_up_with_an_excuse_is_dk(text):
+    assert (triage(text).status, triage(text).reasons) == ("DK", ())
+    assert triage(text, task="sentence").status == "DK"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I don't know what it means because the lunch bell rang",
+        "I can't remember because I have a bad memory",
+        "No sé qué significa porque mi libro se perdió",
+    ],
+)
+def test_an_unfamiliar_excuse_is_dk_and_goes_to_a_person(text):
+    assert (triage(text).status, triage(text).needs_review) == ("DK", True)
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("erosion", "I don't know because nobody taught us, but maybe dirt washing away"),
+        ("erosion", "Nobody taught us but I think it's rocks"),
+        ("erosion", "I don't know what it means because I forgot. Is it when sand moves?"),
+        ("erosion", "The hill got small because of erosion"),
+        ("erosion", "No sé, porque el agua se lleva la tierra"),
+        ("rigid", "I don't know, it's hard"),
+        ("rigid", "I'm not sure, because it can't bend"),
+        ("measure", "Nobody taught me to measure"),
+        ("measure", "I don't know how tall I am because I didn't measure"),
+        ("impossible", "I don't know because it's impossible"),
+        ("impossible", "Because it's too hard"),
+        ("education", "I can't read because nobody taught me"),
+        ("education", "When my teacher teaches us"),
+        ("education", "I don't know, they teach us"),
+    ],
+)
+def test_an_attempt_with_a_reason_is_left_for_the_scorer(word, text):
+    assert triage(text, word).status == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    """[inaudible]|absent|-|—|.|…|*|🙂|👍🏽|#REF!|#DIV/0!|#N/A|#¡VALOR!|#####|Err:502|[crosstalk]
+    |[child left the room]|<unk>|(unintelligible)|Student absent|She was absent on 10/5|Not assessed
+    |wasn't tested today|No recording|audio cut off|partly inaudible|mic failed|sin audio
+    |Estudiante ausente|no se grabó""".split("|"),
+)
 def test_a_transcribers_note_is_not_a_zero(text):
-    assert triage(text).status == "error"
+    assert (triage(text).status, triage(text).score) == ("error", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    """refused|moved away|out sick|TBD|n/a|blank|too quiet|could not hear|=B2|FALSE
+    |no answer recorded|teacher note: fire drill
+    |(points at the window)|*nods*|04.wav|k|Student went to the nurse|faltó|[noise]|(coughs)
+    |when the [inaudible] goes away|dirt xxx|it goes (?) down|absent, has the flu""".split("|"),
+)
+def test_what_may_be_a_note_goes_to_a_person(text):
+    assert triage(text).needs_review
+
+
+@pytest.mark.parametrize(
+    "text", ["Dirt moved by water", "It breaks (like rocks)", "The [r]ocks wear out", "[silence]"]
+)
+def test_an_answer_that_only_looks_like_a_note_is_not_flagged(text):
+    assert not triage(text).needs_review
+
+
+@given(st.text(st.characters(categories=["P", "S"], exclude_characters="?¿"), min_size=1))
+def test_marks_alone_are_never_an_unflagged_answer(text):
+    assert triage(text).needs_review or any(map(str.isalnum, fold(text)))
 
 
 def test_a_hedged_answer_goes_to_a_person():

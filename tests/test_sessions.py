@@ -8,6 +8,7 @@ from support import SAMPLES, SPEECH, scores
 from elva import Transcript, load_items
 from elva.asr.voices import examiner_likeness, voice_of
 from elva.dialogue.turns import Utterance, turns
+from elva.doubts import MISHEARD
 
 WORDS = list(load_items())
 
@@ -87,6 +88,22 @@ def test_a_two_part_question_is_the_examiners_whatever_the_voice(gap):
 def test_an_unknown_word_does_not_spill_into_the_item_before():
     found = dialogue(">Define hero.", "Brave.", ">What does banana mean?", "A fruit.")
     assert outline(found) == [("hero", "def", "Brave."), ("", "def", "A fruit.")]
+
+
+@pytest.mark.parametrize("voices", [True, False])
+@pytest.mark.parametrize(
+    "heard", ["a rupt mean", "a wrapped mean", "erupt me", "it mean", "a rub mean", "Europe mean"]
+)
+def test_a_borderline_word_reaches_its_item_however_it_is_heard(heard, voices):
+    lines = f">What does {heard}?", "I forgot.", ">Use erupt in a sentence.", "It erupts."
+    found = dialogue(*lines, voices=voices)
+    assert outline(found) == [("erupt", "def", "I forgot."), ("erupt", "sen", "It erupts.")]
+    assert (MISHEARD in found[0].doubts) == ("erupt" not in heard)
+
+
+def test_an_unlike_word_is_not_taken_for_its_neighbours():
+    found = dialogue(">What does banana mean?", "A fruit.", ">Use erupt in a sentence.", "No.")
+    assert [turn.word for turn in found] == ["", "erupt"]
 
 
 def test_two_voices_are_told_apart():

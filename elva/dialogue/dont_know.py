@@ -1,24 +1,36 @@
 """Tell "don't know" (DK) and no response (NR) from an attempt, in English and Spanish.
 
-An answer is DK only when it gives up and nothing else is left in it. When in doubt it is scored.
+An answer is DK only when it gives up and nothing but an excuse is left in it.
 """
 
 import re
 from collections.abc import Collection
+from enum import Enum, auto
 
+from elva.dialogue.excuses import BECAUSE, EXCUSE, GUESSING, UNTAUGHT
+from elva.dialogue.notes import is_note
 from elva.text import words
+
+
+class Reply(Enum):
+    """What a transcript amounts to."""
+
+    ATTEMPT = auto()
+    HEDGED_ATTEMPT = auto()  # a person might call it DK
+    DK = auto()
+    HEDGED_DK = auto()  # a person might find an attempt in its excuse
+    NR = auto()
+    NOISE = auto()  # only a sound is noted, which may have covered an answer
+    NOTE = auto()  # not the child's words
+
 
 _NO_RESPONSE = re.compile(
     r"n ?r|no (response|answer|reply)|(sin|no) respuesta|no (respondio|contesto)|(este|pues|well) ?"
 )
-_STAGE_NOTE = re.compile(
-    r"[\[(*<]\s*(silence|silencio|pause|pausa|blank[ _]audio|no (response|answer)|music|m[uú]sica"
-    r"|noise|laugh\w*|cough\w*|sigh\w*)\s*[\])*>]",
-    re.IGNORECASE,
+_SILENCE = re.compile(
+    r"[\[(*<]\s*(silence|silencio|pause|pausa|blank[ _]audio|no (response|answer))\s*[\])*>]", re.I
 )
-_UNHEARD = re.compile(
-    r"(inaudible|unintelligible|ininteligible|unclear|absent|ausente|not asked|x{3,})"
-)
+_SOUND = re.compile(r"[\[(*<]\s*(music|m[uú]sica|noise|laugh\w*|cough\w*|sigh\w*)\s*[\])*>]", re.I)
 _ADVERB = r"(?:(?:really|even|quite|actually|still|just|exactly|totally|too|so|very) )*"
 _NEVER = r"(?:never|not|havent|didnt|dont think (?:i|ive|we|weve))(?: have)?(?: ever)?"
 _GIVING_UP = re.compile(
@@ -79,31 +91,59 @@ _OPENERS = frozenset("something someone somebody when who you youre algo alguien
 _HARMLESS = frozenset("sorry please teacher miss well so ok okay wait maestra perdon pues".split())
 
 
-def classify(text: str, target: Collection[str] = ()) -> str:
-    """`DK`, `NR`, `unheard` (a transcriber's note) or `attempt`.
+_NAMING = re.compile(
+    r"(?<=what )(?:an? )?@(?= (?:means?|is)\b)|(?:(?<=word )|(?<=palabra )|(?<=significa )"
+    r"|(?<=decir )|(?<=que es ))(?:la |el |una? )?@|^@(?= (?:i|no)\b)|(?<=about )@"
+    r"|(?<=know )@(?= because)|@(?= in a sentence)|(?<=sentence with )@"
+)
+_IN_PASSING = re.compile(r"\b(?:(?:in|at) (?:school|class)|en (?:la )?(?:escuela|clase)|aun)\b")
+_ABOUT_THE_WORD = re.compile(
+    r"\b(means?|meaning|word|what \S+ is|significa|decir|palabra|que es)\b"
+)
+_ABOUT_ONESELF = re.compile(r" (i|im|ive|we|my|our|yo|mi|me|nos|estoy|estaba|soy|tengo)\b")
 
-    `target` holds the folded tokens of `text` that are the item's own word.
+
+def classify(text: str, target: Collection[str] = ()) -> Reply:
+    """What a transcript amounts to.
+
+    Args:
+        text: The transcript, without the examiner's words.
+        target: The folded tokens of `text` that are the item's own word.
     """
-    tokens = ["@" if token in target else token for token in words(_STAGE_NOTE.sub(" ", text))]
-    if re.fullmatch(r"\s*[-–—_/]+\s*", text):  # in a sheet, a dash often means "not asked"
-        return "unheard"
-    if not tokens:
-        return "DK" if re.fullmatch(r"[\s¿]*\?[\s?]*", text) else "NR"
-    if _NO_RESPONSE.fullmatch(" ".join(tokens)):
-        return "NR"
+    said, sounds = _SOUND.subn(" ", _SILENCE.sub(" ", text))
+    tokens = ["@" if token in target else token for token in words(said)]
+    if re.fullmatch(r"[\s¿]*\?[\s?]*", text):
+        return Reply.DK
+    if not tokens and said == text and is_note(text):
+        return Reply.NOTE
+    if not tokens or _NO_RESPONSE.fullmatch(" ".join(tokens)):
+        return Reply.NOISE if sounds else Reply.NR
     core = " ".join(token for token in tokens if token not in _HARMLESS)
-    if _UNHEARD.fullmatch(core):
-        return "unheard"
-    if _PASSING.fullmatch(core) or _ASKING.fullmatch(core.removeprefix("@ ")):
-        return "DK"
-    if _ABOUT_OTHERS.search(core):
-        return "attempt"
-    before, *after = _GIVING_UP.split(" ".join(tokens).replace("thank you", "thanks"))
-    rest = {*before.split()} - _OPENERS | {*" ".join(after).split()}
-    return "DK" if after and rest <= _FRAME | {"@", "skip", "pass"} else "attempt"
-
-
-def is_hedged(text: str) -> bool:
-    """Whether a short attempt also gives up, so that a person might call it DK."""
+    phrase = " ".join(tokens).replace("thank you", "thanks")
+    gives_up = _PASSING.fullmatch(core) or _ASKING.fullmatch(core.removeprefix("@ "))
+    if gives_up or _gives_up(phrase) or _gives_up_with_excuse(phrase):
+        return Reply.DK
+    if is_note(said, target):
+        return Reply.NOTE
+    statement, *reasons = BECAUSE.split(phrase, maxsplit=1)
+    if reasons and _gives_up(statement) and not GUESSING.search(reasons[0]):
+        excuse = _ABOUT_THE_WORD.search(statement) or _ABOUT_ONESELF.match(reasons[0])
+        return Reply.HEDGED_DK if excuse else Reply.HEDGED_ATTEMPT
     rest, found = _GIVING_UP.subn(" ", " ".join(words(text)))
-    return bool(found) and len({*rest.split()} - _FRAME) <= 2
+    return Reply.HEDGED_ATTEMPT if found and len({*rest.split()} - _FRAME) <= 2 else Reply.ATTEMPT
+
+
+def _gives_up(phrase: str) -> bool:
+    """Whether it gives up, and says nothing else."""
+    if _ABOUT_OTHERS.search(" ".join(token for token in phrase.split() if token not in _HARMLESS)):
+        return False
+    before, *after = _GIVING_UP.split(phrase)
+    rest = {*before.split()} - _OPENERS | {*" ".join(after).split()}
+    return bool(after) and rest <= _FRAME | {"@", "skip", "pass"}
+
+
+def _gives_up_with_excuse(phrase: str) -> bool:
+    # The word may be named ("what erosion means"), but not used ("nobody taught me to measure").
+    named = _NAMING.sub(" ", phrase)
+    rest = EXCUSE.sub(" ", UNTAUGHT.sub(" dk ", named))
+    return "@" not in named and _gives_up(_IN_PASSING.sub(" ", BECAUSE.sub(" ", rest)))

@@ -28,6 +28,8 @@ _PATTERNS = (
     ("sentence", rf"(?:usa|use|pon) (?:la palabra )?{_W} en una (?:oraci[oó]n|frase)"),
     ("definition", rf"what (?:does|do) it mean (?:to be|to|when something is) {_LAST_W}"),
     ("definition", rf"what (?:does|do|did|is)(?: you think)? {_THE_WORD}{_W} means?(?: to you)?"),
+    # The last word of a question fades, and is misheard: "What does erupt me?"
+    ("definition", rf"what does {_THE_WORD}{_W} (?:m[ei]\w{{0,2}}|main|meaning)(?=\?)"),
     (
         "definition",
         rf"(?:{_ASK}(?:tell me|explain)|do you know) what {_THE_WORD}{_W} (?:means?|is)\b",
@@ -62,9 +64,17 @@ _PRAISE = (
 )
 _ONLY_PRAISE = re.compile(rf"\W*(?:{_PRAISE}\W*)+", re.I)
 _CLOSING_PRAISE = re.compile(rf"(?<=[.?!])\s+(?:{_PRAISE}(?:[,.!?]+\s*|$))+$", re.I)
+# "I don't know what erupt means" and "I can't explain it" hold a question's words, and ask nothing.
+_BEFORE_A_CHILDS_ECHO = re.compile(
+    r"(know|forgot|remember|sure|s[eé])\W*$"
+    r"|(n['’]t|\b(cant|didnt|cannot|not|never|how to|told (me|us)|taught (me|us)))\s+$",
+    re.I,
+)
 _PRONOUNS = ("it", "that", "this", "that word", "this word", "the word", "word", "the same word")
 _SOUNDS = {
     "ph": "f",
+    "wr": "r",
+    "(?<=[pkfsx])ed$": "t",
     "[ts]ion": "jn",
     "[cs]h|d?g(?=[eiy])": "j",
     "c(?=[eiy])|z": "s",
@@ -92,9 +102,7 @@ def find_prompts(text: str) -> list[Prompt]:
     found: list[Prompt] = []
     for kind, pattern in _COMPILED:
         for match in pattern.finditer(text):
-            quoted = re.search(
-                r"(know|forgot|remember|sure|s[eé])\W*$", text[: match.start()], re.I
-            )
+            quoted = _BEFORE_A_CHILDS_ECHO.search(text[: match.start()])
             overlaps = any(match.start() < p.end and p.start < match.end() for p in found)
             if not quoted and not overlaps and (kind != "bare" or not words(text[: match.start()])):
                 heard = " ".join(words(match.groupdict().get("word") or ""))

@@ -17,6 +17,7 @@ from elva.records import TASKS
 from elva.text import fold, is_form_of, words
 
 SURELY_CHILD, SURELY_EXAMINER = 0.35, 0.65
+_SOMEWHAT = 45  # the likeness that is enough when something else points to the same word
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,23 @@ def turns(utterances: Sequence[Utterance], known: Collection[str]) -> list[Turn]
                 dialogue.hear(piece, following)
     for turn in dialogue.turns:
         turn.word = turn.word or _word_from_answer(turn, known)
+    for index, turn in enumerate(dialogue.turns):
+        beside = dialogue.turns[max(index - 1, 0) : index + 2]
+        turn.word = turn.word or _word_from_pair(turn, beside, dialogue.turns)
     return dialogue.turns
+
+
+def _word_from_pair(turn: Turn, beside: Sequence[Turn], session: Sequence[Turn]) -> str:
+    """A misheard word, if the question next to it asks the other task of one that sounds like it.
+
+    A word's two tasks are asked together, so each gives the word a second hearing.
+    """
+    asked = {(other.word, other.task) for other in session}
+    lacking = {o.word for o in beside if o.word and o.task and (o.word, turn.task) not in asked}
+    heard = [prompt.heard for prompt in find_prompts(turn.asked)]
+    # Where only "it" was heard, there is nothing to contradict the pair.
+    fitting = [w for w in lacking if any(not h or likeness(h, w) >= _SOMEWHAT for h in heard)]
+    return fitting[0] if len(fitting) == 1 else ""
 
 
 def _word_from_answer(turn: Turn, known: Collection[str]) -> str:
@@ -79,7 +96,7 @@ def _word_from_answer(turn: Turn, known: Collection[str]) -> str:
     heard = [prompt.heard for prompt in find_prompts(turn.asked)]
     said = [token for utterance in turn.said for token in words(utterance.text)]
     used = (word for word in known if any(is_form_of(token, fold(word)) for token in said))
-    return next((word for word in used if any(likeness(h, word) >= 45 for h in heard)), "")
+    return next((word for word in used if any(likeness(h, word) >= _SOMEWHAT for h in heard)), "")
 
 
 class _Dialogue:

@@ -10,13 +10,15 @@ from elva.asr import audio, vad
 from elva.asr.cache import TranscriptCache
 from elva.asr.recognizer import Recognizer, Transcript
 from elva.asr.whisper.model import Whisper
-from elva.doubts import DISTORTED, DOUBTFUL_LANGUAGE, DOUBTFUL_WORDS, FAINT, NO_SOUND, QUIET
+from elva.doubts import BRIEF, DISTORTED, DOUBTFUL_LANGUAGE, DOUBTFUL_WORDS, FAINT, NO_SOUND, QUIET
 from elva.errors import AudioError
 from elva.pipelines.core import Stage
 from elva.records import Floats, Recording, Response
 from elva.text import words
 
 MAX_ANSWER_SECONDS = 600
+_SHORTEST_SILENCE = 1.0  # seconds; in less, a child has had no chance to speak
+_SHORTEST_WORD = 0.5
 _DOUBTFUL_BELOW = -0.8
 # What Whisper writes for noise, having learnt from subtitled videos.
 _STOCK_PHRASES = frozenset(
@@ -75,7 +77,11 @@ class Transcribe(Stage[Response]):
         clips = vad.speech_clips(sound.samples, activity)
         if sound.doubts and not clips:
             raise AudioError("The recording is cut off before any speech.")
-        return clips, [*sound.doubts, *_sound_doubts(sound.samples, activity.peak())]
+        seconds = len(sound.samples) / audio.RATE
+        if seconds < _SHORTEST_SILENCE and not clips:
+            raise AudioError(f"The recording stops after {seconds:.2f} s, before any speech.")
+        brief = [BRIEF] if seconds < _SHORTEST_WORD else []
+        return clips, [*sound.doubts, *brief, *_sound_doubts(sound.samples, activity.peak())]
 
 
 def _sound_doubts(samples: Floats, peak: float) -> list[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from elva.dialogue.dont_know import classify, is_hedged
+from elva.dialogue.dont_know import Reply, classify
+from elva.dialogue.notes import may_be_note
 from elva.dialogue.prompts import (
     find_prompts,
     is_praise,
@@ -12,6 +13,7 @@ from elva.dialogue.prompts import (
 )
 from elva.doubts import (
     ASKS_OTHER_ITEM,
+    FAINT,
     HEDGED,
     MIXED_LANGUAGES,
     NO_CHILD,
@@ -21,6 +23,7 @@ from elva.doubts import (
     NOT_LISTED,
     NOTE,
     ONLY_QUESTION,
+    PLACEHOLDER,
     UNKNOWN_WORD,
     kind_of,
 )
@@ -129,20 +132,23 @@ class DetectDontKnow(Stage[Response]):
         tokens = words(record.text)
         item = item_for(self.items, record.word)
         marked = item.mentions(tokens) if item else []
-        kind = classify(record.text, {t for t, hit in zip(tokens, marked, strict=False) if hit})
-        if kind == "unheard":
+        target = {token for token, hit in zip(tokens, marked, strict=False) if hit}
+        reply = classify(record.text, target)
+        if reply is Reply.NOTE:
             return record.failed(NOTE.naming(record.text))
-        if kind == "NR":
-            return replace(record, status=Status.NR, language="")
+        if reply in (Reply.NR, Reply.NOISE):
+            record = replace(record, status=Status.NR, language="")
+            return record.flagged(FAINT) if reply is Reply.NOISE else record
         written, mixed = answer_language(record.text)
         if tokens != ["dk"]:
             record = replace(record, language=record.language or self.language or written)
-        if kind == "DK":
+        if reply in (Reply.DK, Reply.HEDGED_DK):
             record = replace(record, status=Status.DK)
-            could_be_sentence = record.task == "sentence" and any(marked)
-            return record.flagged(HEDGED) if could_be_sentence else record
-        if is_hedged(record.text):
-            record = record.flagged(HEDGED)
-        if mixed or (written != record.language and len(tokens) > 2):
-            return record.flagged(MIXED_LANGUAGES)
-        return record
+            could_be_sentence = record.task == "sentence" and bool(target)
+            return record.flagged(HEDGED) if could_be_sentence or reply is not Reply.DK else record
+        doubts = {
+            HEDGED: reply is Reply.HEDGED_ATTEMPT,
+            PLACEHOLDER: may_be_note(record.text, target),
+            MIXED_LANGUAGES: mixed or (written != record.language and len(tokens) > 2),
+        }
+        return record.flagged(*(doubt for doubt, applies in doubts.items() if applies))

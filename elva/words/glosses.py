@@ -43,7 +43,9 @@ def _gloss(spanish: str) -> str:
     # A misspelling, or another ending of a listed word.
     alike = [known for known in glosses if known[:2] == spanish[:2]]
     slips = 1 if len(spanish) < 9 else 2
-    near = process.extractOne(spanish, alike, scorer=DamerauLevenshtein.distance, score_cutoff=slips)
+    near = process.extractOne(
+        spanish, alike, scorer=DamerauLevenshtein.distance, score_cutoff=slips
+    )
     return glosses[near[0]] if near else spanish
 
 

@@ -27,7 +27,9 @@ class _Layers(nn.Module):
 
     def merge(self, adapter: Adapter) -> None:
         """Add the adapter's changes to those of its layers that are here."""
-        tensors = {name: torch.tensor(values, dtype=torch.float32) for name, values in adapter.items()}
+        tensors = {
+            name: torch.tensor(values, dtype=torch.float32) for name, values in adapter.items()
+        }
         for name, weight in self.named_parameters():
             module = name.removesuffix(".weight")
             if name in tensors:
@@ -100,7 +102,9 @@ def split(name: str, top_share: float) -> tuple[Trunk, Top]:
     # The head starts as the pretrained lean from contradiction towards entailment.
     labels, weights = network.config.label2id, network.classifier.weight.detach()
     top.head = nn.Linear(weights.shape[1], 1)
-    top.head.weight.data[0] = (weights[labels["entailment"]] - weights[labels["contradiction"]]) / 12
+    top.head.weight.data[0] = (
+        weights[labels["entailment"]] - weights[labels["contradiction"]]
+    ) / 12
     top.head.bias.data[0] = 1
     return trunk.eval().requires_grad_(False), top.eval().requires_grad_(False)
 

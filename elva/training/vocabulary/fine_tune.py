@@ -93,7 +93,9 @@ def _train(
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.01)
     for name, tensor in weights.items() if saved else ():
         tensor.data.copy_(saved[f"weights/{name}"])
-        moments = {key: saved[f"{key}/{name}"].to(tensor.device) for key in ("exp_avg", "exp_avg_sq")}
+        moments = {
+            key: saved[f"{key}/{name}"].to(tensor.device) for key in ("exp_avg", "exp_avg_sq")
+        }
         optimiser.state[tensor] = {"step": saved["done"].float(), **moments}
 
     batches, done = tuning.batches(), int(saved.get("done", 0))

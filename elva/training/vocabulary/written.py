@@ -42,4 +42,6 @@ def tune_on_written(
 
     start = f"{hub.pinned(encoder)} {_TOP_SHARE}"
     tuning = Tuning("Written answers", start, examples, _LEARNING_RATE, seed)
-    return fine_tune(tuning, lambda: parts()[1], lambda pairs: parts()[0].states(pairs), checkpoints)
+    return fine_tune(
+        tuning, lambda: parts()[1], lambda pairs: parts()[0].states(pairs), checkpoints
+    )
