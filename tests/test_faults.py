@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest.mock import ANY
 
 import huggingface_hub
 import numpy as np
@@ -102,10 +103,11 @@ def contents(folder):
 
 
 def test_a_full_disk_leaves_the_results_as_they_were(elva, results, decided, monkeypatch):
-    before = contents(results)
+    before, rows = contents(results), decided.rows()
     fail_with(monkeypatch, "fsync", errno.ENOSPC)
     assert "No space left" in elva(*RESCORE, results, status=2).stderr
-    assert contents(results) == before
+    assert decided.rows() == rows
+    assert contents(results) == before | {"gradebook.sqlite": ANY}
 
 
 def test_scores_open_in_excel_lose_no_decision(elva, results, decided, monkeypatch):
@@ -118,14 +120,6 @@ def test_scores_open_in_excel_lose_no_decision(elva, results, decided, monkeypat
         assert "open in Excel" in decided.finish()
     elva("report", results)
     assert sum(bool(row["reviewer"]) for row in scores(results)) == 2
-
-
-def test_a_torn_decision_costs_no_other(results, decided):
-    with open(results / "overrides.jsonl", "ab") as stream:
-        stream.write(b'{"format": 1, "answer_')
-    decided.decide(decided.rows()[1].id, "2", "", "")
-    decided.finish()
-    assert sum(row.decision is not None for row in decided.rows()) == 2
 
 
 def test_a_second_run_on_one_folder_is_refused(elva, results):
@@ -167,9 +161,7 @@ def test_a_damaged_embedding_cache_is_rebuilt(own_home):
     assert np.allclose(Encoder(hub.MINILM).embed(texts[::-1])[::-1], first)
 
 
-@pytest.mark.parametrize(
-    "name", ["model/manifest.json", "results/run.json", "results/overrides.jsonl"]
-)
+@pytest.mark.parametrize("name", ["model/manifest.json", "results/run.json"])
 def test_a_newer_format_is_refused_and_left_alone(elva, results, decided, name):
     shutil.copytree(SHIPPED / "vocabulary", "model")
     Path(name).write_text(json.dumps(json.loads(Path(name).read_text()) | {"format": 99}))

@@ -7,9 +7,10 @@ import pytest
 from support import HEADER, SAMPLES, read_csv, scores, write_table
 
 from elva import Response, read_responses
+from elva.doubts import CHANGED
 from elva.reports.class_summary import growth, waves_of
 from elva.reports.folder import ResultsFolder
-from elva.store.rows import CHANGED, merge
+from elva.store.rows import rows_of
 from elva.web.review import Review
 
 FORMULA, MARKUP = "=1+1", "<img src=x onerror=alert(1)>"
@@ -28,7 +29,7 @@ def answer(student, word, score, wave="", language="en", status="scored"):
 
 
 def waves(*responses):
-    return waves_of(merge(responses, [], {}))
+    return waves_of(rows_of(responses))
 
 
 def test_words_part_not_knowing_from_knowing_wrongly():

@@ -3,7 +3,6 @@ import os
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 import soundfile
@@ -160,6 +159,6 @@ def test_the_server_admits_only_its_own_page(results):
     assert status("/api/decide", method="POST", json={"id": answer, "verdict": "7"}) == 400
     for path in ("/run.json", "/static/../folder.py", "/audio/..%2Frun.json", f"/picture/{answer}"):
         assert status(path) in (400, 404)
-    assert not Path(results, "overrides.jsonl").exists()
+    assert not review.folder.book.decisions.listing()
     sound = client.get(f"/audio/{answer}?token=secret", base_url=here).data
     assert soundfile.info(io.BytesIO(sound)).duration > 1

@@ -9,12 +9,17 @@ from elva.cli import options
 
 @click.command()
 @options.results_folder
-def report(folder: Path) -> None:
+@click.option(
+    "--class", "classroom", help="Write the report of this class alone, and nothing else."
+)
+def report(folder: Path, classroom: str | None) -> None:
     """Write the class report, and bring scores.csv up to date."""
     from elva.reports.folder import ResultsFolder
 
     results = ResultsFolder(folder)
-    results.load()
+    if classroom is not None:
+        click.echo(results.write_class_report(results.book.roster.find_class(classroom)))
+        return
     with results.writing():
         results.publish()
     click.echo(results.report_file)

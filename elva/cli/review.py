@@ -18,10 +18,17 @@ log = logging.getLogger(__name__)
 @click.option("--reviewer", help="The name saved with each decision.  [default: your login]")
 @click.option("--blind", is_flag=True, help="Score a random sample without seeing the machine's.")
 @click.option("--sample", type=click.IntRange(1), default=100, show_default=True, help="Its size.")
+@click.option("--class", "classroom", help="Only this class.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 def review(
-    folder: Path, reviewer: str | None, blind: bool, sample: int, port: int, no_browser: bool
+    folder: Path,
+    reviewer: str | None,
+    blind: bool,
+    sample: int,
+    classroom: str | None,
+    port: int,
+    no_browser: bool,
 ) -> None:
     """Check doubtful answers in the browser."""
     from elva.cli.summaries import agreement_line
@@ -29,9 +36,14 @@ def review(
     from elva.web.review import Review
     from elva.web.review_server import open_server
 
-    session = Review(ResultsFolder(folder), reviewer or getpass.getuser(), sample if blind else 0)
-    session.rows()  # refuse a wrong folder before opening a browser
-    session.finish()  # a review that crashed may have left scores.csv behind its decisions
+    results = ResultsFolder(folder)
+    roster = results.book.roster  # refuses a wrong folder before a browser is opened
+    room = None if classroom is None else roster.find_class(classroom)
+    session = Review(results, reviewer or getpass.getuser(), sample if blind else 0, room)
+    if results.is_large():
+        log.info("This gradebook is large, so scores.csv is brought up to date when you stop.")
+    else:
+        session.finish()  # a review that crashed may have left scores.csv behind its decisions
     server, link = open_server(session, port)
     click.echo(link)
     log.info("Open that link. Each decision is saved at once. Press Ctrl-C here to stop.")

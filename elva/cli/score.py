@@ -1,6 +1,8 @@
 """elva score"""
 
+import functools
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,12 +13,15 @@ from elva.cli import options
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.EXISTING)
 @click.option("--out", type=options.FOLDER, help="The results folder.  [default: PATH-results]")
+@click.option("--add", is_flag=True, help="Add to what the folder shows, as a round or a class.")
 @options.items
 @click.option("--model", metavar="DIR", help="A scorer from `elva train`.  [default: built in]")
 @click.option("--asr", default="small", show_default=True, help="A Whisper size, hub id or folder.")
 @click.option("--word", default="", help="The word that every answer is about.")
 @click.option("--task", type=click.Choice(["definition", "sentence"], case_sensitive=False))
 @click.option("--wave", default="", help="The wave of every answer, such as pre or post.")
+@click.option("--class", "classroom", default="", help="The class of every answer.")
+@click.option("--date", metavar="YYYY-MM-DD", default="", help="The day of every answer.")
 @click.option("--language", type=click.Choice(["en", "es"]), help="Instead of detecting it.")
 @click.option("--vad", type=click.Choice(["silero", "webrtc"]), default="silero", show_default=True)
 @click.option("--sessions", is_flag=True, help="Each file is one child's whole session.")
@@ -26,12 +31,15 @@ from elva.cli import options
 def score(
     paths: tuple[Path, ...],
     out: Path | None,
+    add: bool,
     item_tables: tuple[Path, ...],
     model: str | None,
     asr: str,
     word: str,
     task: str | None,
     wave: str,
+    classroom: str,
+    date: str,
     language: str | None,
     vad: str,
     sessions: bool,
@@ -40,17 +48,26 @@ def score(
     scheduler: str | None,
 ) -> None:
     """Score recordings, a manifest of them, or a table of typed answers."""
+    from elva.cli.changes import changes_summary, nothing_summary
     from elva.cli.summaries import intake_listing, run_summary
     from elva.intake.responses import read_responses
     from elva.intake.word_lists import load_items
+    from elva.pipelines.corrections import correct
     from elva.pipelines.job import ScoringJob
-    from elva.reports.folder import ResultsFolder, Run, write_manifest_template
+    from elva.pipelines.presets import scoring_pipeline
+    from elva.reports.folder import ResultsFolder, write_manifest_template
+    from elva.store.rounds import checked_date
+    from elva.store.runs import Run
     from elva.words.lookup import with_named
 
     if sessions and (word or task):
         raise click.UsageError("With --sessions, the examiner's questions give the word and task.")
     items = load_items(*item_tables)
-    responses = read_responses(*paths, items=items, word=word, task=task or "", wave=wave)
+    responses = read_responses(
+        *paths, items=items, word=word, task=task or "", wave=wave, classroom=classroom.strip()
+    )
+    if date := checked_date(date):
+        responses = [replace(response, date=date) for response in responses]
     if dry_run:
         listing, all_matched = intake_listing(responses, items, sessions)
         click.echo(listing)
@@ -62,10 +79,19 @@ def score(
     with folder.claimed():
         folder.check_writable()
         scored = job.run(responses)
-        folder.save(Run(scored, with_named(items, scored), bundle, job.about(scored)))
+        items = with_named(items, scored)
+        run = Run(scored, items, bundle, job.about(scored), tuple(p.resolve() for p in paths))
+        pipeline = scoring_pipeline(items, model=bundle, language=language or "", device=device)
+        outcome = folder.save(run, add, functools.partial(correct, pipeline))
         template = write_manifest_template(folder.path, scored) if not sessions else None
-    rows = folder.rows()
+    if outcome is None:
+        click.echo(nothing_summary(scored, folder, template), err=True)
+        sys.exit(2)
+    rows = outcome.rows
     click.echo(run_summary(rows, folder, template))
+    if changes := changes_summary(outcome, folder):
+        click.echo(changes, err=True)
+    folder.refresh()
     if all(row.status == "error" for row in rows):
         sys.exit(2)
     sys.exit(1 if any(row.score is None for row in rows) else 0)

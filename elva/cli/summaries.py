@@ -18,7 +18,7 @@ _SHOWN_PROBLEMS = 5
 def run_summary(rows: Sequence[Row], folder: ResultsFolder, template: Path | None) -> str:
     counts = Counter(row.status for row in rows)
     statuses = ("scored", "DK", "NR", "unmatched", "error")
-    children = len({row.machine.student for row in rows} - {""})
+    children = len({row.child_id for row in rows} - {None})
     lines = [
         f"{len(rows)} answers from {children} {'child' if children == 1 else 'children'}: "
         + ", ".join(f"{counts[status]} {status}" for status in statuses if counts[status])

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from elva.errors import InputError
-from elva.reports.class_summary import waves_of
+from elva.records import Status
+from elva.reports.class_summary import natural
 from elva.storage import write_atomic
+from elva.store.round_order import order_rounds
 from elva.store.rows import COLUMNS, Row
 from elva.tables import write_csv
 
 log = logging.getLogger(__name__)
 
 Cells = list[dict[str, Any]]
+Sitting = dict[tuple[str, str], Row]  # by word and task
 _LANGUAGE_CODES = {"en": 1, "es": 3}  # the study's; 0 is DK or NR
 
 
@@ -56,32 +59,49 @@ def _jsonl(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
     write_atomic(path, "".join(lines))
 
 
+def _sittings(rows: Sequence[Row]) -> list[Sitting]:
+    """Each child's answers in each round. Of two to one item, a reviewed or later one counts."""
+    placed = [r for r in rows if r.machine.student and r.machine.word and r.machine.task]
+    classes: dict[str, dict[str, dict[str, Sitting]]] = {row.classroom: {} for row in placed}
+    dates = {(row.classroom, row.round_name): row.round_date for row in placed}
+    for row in sorted(placed, key=lambda row: row.round_position):
+        classes[row.classroom].setdefault(row.round_name, {})
+    for row in sorted(placed, key=lambda r: (r.decision is not None, r.score is not None)):
+        if row.status != Status.UNMATCHED:
+            answer, children = row.machine, classes[row.classroom][row.round_name]
+            children.setdefault(answer.student, {})[answer.word, answer.task] = row
+    return [
+        rounds[name][student]
+        for room, rounds in classes.items()
+        for name in order_rounds(list(rounds), [dates[room, name] for name in rounds]).names
+        for student in sorted(rounds[name], key=natural)
+    ]
+
+
 def _wide(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
     """One row for each child and wave. Each answer is followed by its score and language."""
-    waves = waves_of(rows)
-    items = sorted({key for wave in waves for key in wave.items})
+    sittings = _sittings(rows)
+    items = sorted({key for sitting in sittings for key in sitting})
     both_tasks = len({task for _, task in items}) > 1
+    classes = any(row.classroom for row in rows)
     cells: Cells = []
-    for wave in waves:
-        for child in wave.children:
-            line: dict[str, Any] = {"Student Data-Student ID": child.student, "Wave": wave.name}
-            for word, task in items:
-                row, heading = (
-                    child.answers.get((word, task)),
-                    f"{word.capitalize()}-{task.capitalize()}",
+    for sitting in sittings:
+        child = next(iter(sitting.values())).machine
+        line: dict[str, Any] = {"Student Data-Student ID": child.student, "Wave": child.wave}
+        for word, task in items:
+            row, heading = sitting.get((word, task)), f"{word.capitalize()}-{task.capitalize()}"
+            prefix = heading if both_tasks else word.capitalize()
+            attempt = row is not None and row.status == Status.SCORED
+            scored = row is not None and row.score is not None
+            if transcripts:
+                line[heading] = (
+                    row and scored and (row.machine.text if attempt else row.status) or ""
                 )
-                prefix = heading if both_tasks else word.capitalize()
-                attempt = row is not None and row.status == "scored"
-                scored = row is not None and row.score is not None
-                if transcripts:
-                    line[heading] = (
-                        row and scored and (row.machine.text if attempt else row.status) or ""
-                    )
-                line[f"{prefix}-Score"] = row.score if row else None
-                code = _LANGUAGE_CODES.get(row.machine.language) if row and attempt else 0
-                line[f"{prefix}-Language"] = code if scored else None
-            cells.append(line)
-    if left_out := len(rows) - sum(len(c.answers) for wave in waves for c in wave.children):
+            line[f"{prefix}-Score"] = row.score if row else None
+            code = _LANGUAGE_CODES.get(row.machine.language) if row and attempt else 0
+            line[f"{prefix}-Language"] = code if scored else None
+        cells.append(line | {"Class": child.classroom} if classes else line)
+    if left_out := len(rows) - sum(map(len, sittings)):
         log.warning(
             "%d unmatched, nameless or repeated answers have no place in the wide layout.", left_out
         )
@@ -89,15 +109,17 @@ def _wide(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
 
 
 def _rsmtool(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
+    several = len({row.classroom for row in rows}) > 1  # each may have a child 01
     cells = [
         {
             "spkitemid": row.id,
-            "candidate": row.machine.student,
+            "candidate": f"{row.classroom}/" * several + row.machine.student,
             **{name: getattr(row.machine, name) for name in ("wave", "word", "task", "language")},
             "sc1": row.score if row.decision else None,
             "system": row.machine.machine_score,
             "blind": bool(row.decision and row.decision.blind),
             **({"transcript": row.machine.text} if transcripts else {}),
+            "class": row.classroom,
         }
         for row in rows
         if row.status == "scored" and row.machine.machine_score is not None
@@ -121,5 +143,6 @@ EXPORTS: dict[str, tuple[str, Callable[[Path, Sequence[Row], bool], None]]] = {
 
 
 def default_path(folder: Path, layout: str, transcripts: bool) -> Path:
+    """Where in `folder` the export in that `layout` goes, with or without `transcripts`."""
     path = folder / EXPORTS[layout][0]
     return path if transcripts else path.with_stem(f"{path.stem}-no-transcripts")

@@ -1,167 +1,142 @@
-"""The results folder. `run.json` and `overrides.jsonl` are the record; the rest is derived."""
+"""The results folder. Its gradebook is the record, and `scores.csv` and the report are views."""
 
 import contextlib
 import functools
 import hashlib
 import logging
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
-
-from elva.errors import InputError, StorageError
-from elva.pipelines.presets import scoring_pipeline
+from elva.errors import StorageError
 from elva.records import Recording, Response
+from elva.reports.pages import render
 from elva.reports.report import render_report
-from elva.storage import private_folder, read_versioned, write_atomic, write_failure, write_json
-from elva.store.overrides import Decision, append_decision, read_decisions
-from elva.store.rows import COLUMNS, Row, answer_ids, merge, rescored_fields
+from elva.storage import private_folder, write_atomic
+from elva.store.gradebook import Gradebook
+from elva.store.opening import locked
+from elva.store.rows import Row
+from elva.store.runs import Outcome, Rescore, Run
 from elva.tables import write_csv
-from elva.words.items import ItemBank, restore_item
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
-
-
-@dataclass(frozen=True)
-class Run:
-    """What the machine made of one input."""
-
-    responses: list[Response]
-    items: ItemBank
-    model: str | None = None
-    about: dict[str, str] = field(default_factory=dict)
-    rescored: dict[str, Any] = field(default_factory=dict)
-
-    def rescore(self, response: Response, text: str) -> Response:
-        """The machine's view of a transcript that a person has corrected."""
-        typed = Response(word=response.word, task=response.task, transcript=text)
-        return scoring_pipeline(self.items, model=self.model)([typed])[0]
+LARGE = 20_000  # answers. Past this, one page cannot show every class, and views are slow to write
 
 
 class ResultsFolder:
+    """The folder at `path`, which is not touched until it is used."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.run_file = path / "run.json"
-        self.overrides_file = path / "overrides.jsonl"
         self.scores_file = path / "scores.csv"
         self.report_file = path / "report.html"
 
-    def load(self) -> Run:
-        if not self.run_file.is_file():
-            raise InputError(
-                f"{self.path} is not a results folder: give one that `elva score` wrote."
-            )
-        status = self.run_file.stat()
-        return _load(self.run_file, (status.st_ino, status.st_mtime_ns, status.st_size))
+    @functools.cached_property
+    def book(self) -> Gradebook:
+        """Its gradebook, which must exist."""
+        book = Gradebook.open(self.path)
+        self._register()
+        return book
+
+    def create(self) -> Gradebook:
+        """Its gradebook, which is started if there is none."""
+        Gradebook.open(self.path, create=True)
+        return self.book
 
     def rows(self) -> list[Row]:
-        run = self.load()
-        return merge(run.responses, read_decisions(self.overrides_file), run.rescored)
+        """Every answer that it shows."""
+        return self.book.rows()
 
-    @contextlib.contextmanager
-    def claimed(self) -> Iterator[None]:
+    def is_large(self) -> bool:
+        """Whether writing its views takes too long to be done after every decision."""
+        return self.book.count(at_most=LARGE + 1) > LARGE
+
+    def claimed(self) -> contextlib.AbstractContextManager[None]:
         """Hold the folder for a whole run, so that a second run is refused at once."""
-        with self._lock(
-            "run", 0, f"Another elva run is writing to {self.path}. Wait, or use --out."
-        ):
-            yield
+        busy = f"Another elva run is writing to {self.path}. Wait, or use --out."
+        return locked(self.path, "run", 0, busy)
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
-        """Hold the folder for one change, so that a rerun and an open review take turns."""
-        with self._lock("write", 120, f"Another elva process is still writing to {self.path}."):
+        """Hold the folder's views, so that a rerun and an open review take turns to write them."""
+        _ = self.book  # an upgrade takes the same lock
+        with locked(self.path, "write", 120, f"Another elva process is writing to {self.path}."):
             for leftover in self.path.glob(".*.partial"):
                 leftover.unlink(missing_ok=True)
             yield
 
     def check_writable(self) -> None:
-        """Refuse, before any work, a folder that a newer release wrote."""
-        read_decisions(self.overrides_file)
-        if self.run_file.is_file():
+        """Refuse, before any work, a folder that is damaged or is not this release's to write."""
+        if Gradebook.exists(self.path):
             try:
-                self.load()
+                Gradebook.open(self.path, create=True, upgrade=False)
             except StorageError as error:
                 raise StorageError(f"{error} Choose another --out, or move that file.") from error
         elif self.scores_file.exists() and b",machine_score," not in self.scores_file.read_bytes():
             raise StorageError(f"{self.scores_file} was not written by elva. Choose another --out.")
 
-    def save(self, run: Run) -> None:
-        """Store a new run, with edited transcripts scored by its model."""
-        edited = [
-            r for r in merge(run.responses, read_decisions(self.overrides_file), {}) if r.edited
-        ]
-        rescored = {
-            row.id: {
-                "text": row.machine.transcript,
-                "fields": rescored_fields(run.rescore(row.machine, row.machine.text)),
-            }
-            for row in edited
-        }
-        with self.writing():
-            self.store(replace(run, rescored=rescored))
-            self.publish()
+    def save(self, run: Run, add: bool = False, rescore: Rescore | None = None) -> Outcome | None:
+        """Store `run` as `Runs.store` does with `add` and `rescore`. The caller then refreshes.
 
-    def store(self, run: Run) -> None:
-        ids = set(answer_ids(run.responses))
-        content = {
-            "format": FORMAT,
-            "about": run.about,
-            "model": run.model,
-            "items": [asdict(item) for item in run.items.values()],
-            "responses": [_stored(response) for response in run.responses],
-            "rescored": {key: value for key, value in run.rescored.items() if key in ids},
-        }
-        self._register()
-        write_json(self.run_file, content)
+        A run without one score leaves a folder that has some as it was, and gives None.
+        """
+        useless = all(response.score is None for response in run.responses)
+        if useless and Gradebook.exists(self.path):
+            there = Gradebook.open(self.path, create=True, upgrade=False)
+            if any(row.score is not None for row in there.stream()):
+                return None
+        return self.create().runs.store(run, add=add, rescore=rescore)
 
-    def publish(self) -> None:
-        """Write `report.html` and `scores.csv`. The caller holds `writing`."""
-        run, rows = self.load(), self.rows()
-        write_atomic(self.report_file, render_report(rows, run.about))
-        cells = [row.cells() for row in rows]
-        columns = dict.fromkeys([*COLUMNS, *(name for row in cells for name in row)])
+    def refresh(self) -> None:
+        """Bring `report.html` and `scores.csv` up to date after a change that is already saved."""
         try:
-            write_csv(self.scores_file, list(columns), cells)
+            with self.writing():
+                self.publish()
         except StorageError as error:
             advice = f"Nothing is lost: `elva report {self.path}` will write it."
             raise StorageError(f"{error} {advice}") from error
 
-    def decide(self, decision: Decision) -> None:
-        with self.writing():
-            if decision.answer_id not in answer_ids(self.load().responses):
-                raise InputError("That answer is no longer in the results. Reload the page.")
-            append_decision(self.overrides_file, decision)
+    def publish(self) -> None:
+        """Write `report.html` and `scores.csv`. The caller holds `writing`."""
+        book = self.book
+        if self.is_large() and len(classes := book.roster.classes()) > 1:
+            page = render("classes.html", classes=classes, answers=book.count())
+        else:
+            page = self._report(None)
+        write_atomic(self.report_file, page)
+        write_csv(self.scores_file, book.columns(), (row.cells() for row in book.stream()))
+
+    def write_class_report(self, classroom: str) -> Path:
+        """Write the report of `classroom` alone, and return its file."""
+        plain = re.sub(r"[^a-z0-9]+", "-", classroom.lower()).strip("-")[:40]
+        others = set(self.book.roster.classes()) - {classroom}
+        if not re.fullmatch(r"[A-Za-z0-9]{1,40}", classroom) or plain in map(str.lower, others):
+            plain += "-" + hashlib.sha256(classroom.encode()).hexdigest()[:6]
+        path = self.path / f"report-{plain.strip('-')}.html"
+        write_atomic(path, self._report(classroom))
+        self.book.files.note_export(path)
+        return path
+
+    def _report(self, classroom: str | None) -> str:
+        rows = [row for row in self.book.rows(classroom) if row.status]
+        return render_report(rows, self.book.runs.about(classroom))
 
     def _register(self) -> None:
         """Note the folder's place, for `elva forget`."""
         place = str(self.path.resolve()).encode(errors="surrogateescape")
         try:
-            write_atomic(private_folder("folders") / hashlib.sha256(place).hexdigest(), place)
+            note = private_folder("folders") / hashlib.sha256(place).hexdigest()
+            if not note.exists():
+                write_atomic(note, place)
         except (OSError, StorageError):
             log.warning("`elva forget` will not find %s unless you name it.", self.path)
 
-    @contextlib.contextmanager
-    def _lock(self, name: str, wait: float, busy: str) -> Iterator[None]:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            held = FileLock(self.path / f".{name}.lock", timeout=wait).acquire()
-        except Timeout as error:
-            raise StorageError(busy) from error
-        except OSError as error:
-            raise write_failure(self.path, error) from error
-        with held:
-            yield
 
-
-def known_folders() -> list[ResultsFolder]:
-    """Results folders that this account has written, and that are still in their place."""
+def known_folders() -> list[Path]:
+    """Where this account has used results folders. Some may have been moved or deleted since."""
     notes = sorted(private_folder("folders").glob("[!.]*"))
-    folders = (ResultsFolder(Path(n.read_bytes().decode(errors="surrogateescape"))) for n in notes)
-    return [folder for folder in folders if folder.run_file.is_file()]
+    return sorted(Path(note.read_bytes().decode(errors="surrogateescape")) for note in notes)
 
 
 def write_manifest_template(folder: Path, responses: Sequence[Response]) -> Path | None:
@@ -184,28 +159,3 @@ def write_manifest_template(folder: Path, responses: Sequence[Response]) -> Path
         number += 1
         path = folder / f"manifest-template-{number}.csv"
     return fresh.replace(path)
-
-
-def _stored(response: Response) -> dict[str, Any]:
-    recording = response.audio if isinstance(response.audio, Recording) else None
-    blank = vars(Response())
-    fields = vars(response) | {"audio": recording and vars(recording)}
-    return {name: value for name, value in fields.items() if value != blank[name]}
-
-
-@functools.lru_cache(maxsize=1)
-def _load(path: Path, stamp: tuple[int, ...]) -> Run:
-    content = read_versioned(path, FORMAT)
-    try:
-        responses = [
-            Response(
-                **fields
-                | {"audio": Recording(**fields["audio"]) if "audio" in fields else None}
-                | {"reasons": tuple(fields.get("reasons", ()))}
-            )
-            for fields in content["responses"]
-        ]
-        items = {fields["word"]: restore_item(fields) for fields in content["items"]}
-        return Run(responses, items, content["model"], content["about"], content["rescored"])
-    except (KeyError, TypeError) as error:
-        raise StorageError(f"{path} is damaged.") from error

@@ -1,68 +1,175 @@
-"""Remove one child from everything that elva has stored."""
+"""Remove one child from everything that elva has stored, and name what it cannot be sure of."""
 
-import json
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import itertools
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from elva.asr.cache import forget_transcripts
+from elva.intake.responses import AUDIO_SUFFIXES
 from elva.reports.exports import EXPORTS, default_path
 from elva.reports.folder import ResultsFolder
+from elva.reports.leftovers import mentions
 from elva.scoring.encoder import ANSWER_CACHE
 from elva.scoring.vector_cache import VectorCache
-from elva.store.overrides import read_decisions, remove_lines
+from elva.store import forgetting
+from elva.store.gradebook import Gradebook
+from elva.store.opening import BACKUP, OWN_FILES
+from elva.store.roster import Child
 from elva.tables import Table, read_tables, write_csv
 
-
-def holds(folder: ResultsFolder, student: str) -> bool:
-    records = (*folder.load().responses, *read_decisions(folder.overrides_file))
-    return any(getattr(record, "student", "") == student for record in records)
+_MOST_FILES = 5_000  # a results folder may be somebody's whole desktop
 
 
-def forget(student: str, folders: Sequence[ResultsFolder]) -> Iterator[str]:
-    """Remove the child, saying what went. Each step can be repeated if a later one fails."""
-    digests = {
-        r.audio_digest for f in folders for r in f.load().responses if r.student == student
-    } - {""}
-    if count := forget_transcripts(student, digests):
-        yield f"{count} cached transcripts"
-    # Embeddings are not filed by child, and cost little to compute again.
-    if (count or folders) and VectorCache(ANSWER_CACHE).clear():
-        yield "the cache of answer embeddings, whole"
-    for folder in folders:
-        with folder.claimed(), folder.writing():
-            yield from _forget_in(folder, student)
+@dataclass(frozen=True)
+class Holder:
+    """A child in a results folder."""
+
+    folder: Path
+    child: Child
 
 
-def _forget_in(folder: ResultsFolder, student: str) -> Iterator[str]:
-    run = folder.load()
-    files = {r.file for r in run.responses if r.student == student}
-    for path in sorted(folder.path.glob("manifest-template*.csv")):
+def holders(folder: Path, student: str, classroom: str | None) -> list[Holder]:
+    """The children in `folder` who are or were called `student`, in `classroom` if it is given."""
+    book = Gradebook.open(folder, upgrade=False)
+    return [Holder(folder, child) for child in book.roster.named(student, classroom)]
+
+
+def folders_near(place: Path) -> list[Path]:
+    """The results folders in `place`, or one level down."""
+    try:
+        inside = [path for path in (place, *sorted(place.iterdir())) if path.is_dir()]
+    except OSError:
+        return []
+    return [path for path in inside if os.path.isfile(path / "run.json") and _has_scores(path)]
+
+
+def _has_scores(folder: Path) -> bool:
+    return (folder / "scores.csv").is_file() and (folder / "report.html").is_file()
+
+
+@dataclass
+class Forgetting:
+    """The removal of one child. Each step can be repeated if a later one fails.
+
+    Attributes:
+        student: The id that was asked for.
+        remaining: Files that still have the child, and are not elva's to delete.
+        unchecked: Files in the folders that could not be searched.
+    """
+
+    student: str
+    remaining: list[Path] = field(default_factory=list)
+    unchecked: list[Path] = field(default_factory=list)
+
+    def from_gradebooks(self, chosen: Sequence[Holder]) -> Iterator[str]:
+        """Remove the `chosen` from the caches and their folders, saying what went."""
+        folders = [ResultsFolder(holder.folder) for holder in chosen]
+        found = [
+            forgetting.traces_of(folder.book.db, holder.child)
+            for folder, holder in zip(folders, chosen, strict=True)
+        ]
+        names = {self.student}.union(*(traces.names for traces in found))
+        digests = set[str]().union(*(traces.digests for traces in found))
+        if count := sum(forget_transcripts(name, digests) for name in sorted(names)):
+            yield f"{count} cached transcripts"
+        # Embeddings are not filed by child, and cost little to compute again.
+        if (count or chosen) and VectorCache(ANSWER_CACHE).clear():
+            yield "the cache of answer embeddings, whole"
+        for folder, holder in zip(folders, chosen, strict=True):
+            with folder.claimed(), folder.writing():
+                yield from self._from_folder(folder, holder.child)
+
+    def from_files(self, path: Path, classroom: str | None) -> Iterator[str]:
+        """Search the folder `path`, whose gradebook has no such child in `classroom`."""
+        book = Gradebook.open(path, upgrade=False)
+        if classroom is not None or not book.roster.named(self.student):
+            yield from self._files(path, book, {self.student}, classroom, set(), sure=False)
+
+    def _from_folder(self, folder: ResultsFolder, child: Child) -> Iterator[str]:
+        book = folder.book
+        traces = forgetting.traces_of(book.db, child)
+        yield from self._files(folder.path, book, traces.names, child.classroom, traces.files)
+        for path in forgetting.scrub_backup(folder.path, traces):
+            yield f"the child from the backup {path}"
+        # If scores.csv is locked it still shows the child, so the gradebook must still say so.
+        with book.transaction():
+            recordings = forgetting.erase(book.db, traces)
+            folder.publish()
+            for path in recordings:
+                path.unlink()
+        book.db.compact()
+        if recordings:
+            yield f"{len(recordings)} recordings in {folder.path}"
+        if traces.decisions:
+            yield f"{traces.decisions} review decisions in {folder.path}"
+        replaced = len(traces.answers) - traces.shown
+        also = f", and {replaced} that later runs had replaced" if replaced else ""
+        yield f"{traces.shown} answers in {folder.path}{also}"
+
+    def _files(
+        self,
+        folder: Path,
+        book: Gradebook,
+        names: Collection[str],
+        classroom: str | None,
+        recordings: Collection[str],
+        sure: bool = True,
+    ) -> Iterator[str]:
+        """`sure` is whether the gradebook has the child, so that any of its files might."""
+        place = folder.resolve()
+        others = set() if classroom is None else set(book.roster.classes()) - {classroom}
+        if sure:
+            yield from _from_templates(folder, names, others, recordings)
+        usual = {default_path(place, kind, said) for kind in EXPORTS for said in (True, False)}
+        for path in dict.fromkeys([*self._strays(place), *book.files.exports()]):
+            if not path.is_file():
+                continue
+            hers = mentions(path, names, others)
+            inside = path.is_relative_to(place)
+            ours = inside and (path in usual or book.files.is_export(path))
+            if ours and (hers or (sure and hers is None)):
+                path.unlink()
+                yield f"{folder / path.relative_to(place)} (elva can write it again)"
+            elif hers:
+                self.remaining.append(path)
+            elif sure and hers is None:
+                self.unchecked.append(path)
+
+    def _strays(self, folder: Path) -> Iterator[Path]:
+        own = {folder / name for name in OWN_FILES}
+        own |= {folder / BACKUP / name for name in ("run.json", "overrides.jsonl")}
+        found = (Path(root, name) for root, _, names in os.walk(folder) for name in sorted(names))
+        files = (
+            path
+            for path in found
+            if path not in own and path.suffix.lower() not in AUDIO_SUFFIXES
+            if not (path.name.startswith(".") and path.suffix in (".lock", ".partial", ""))
+        )
+        yield from itertools.islice(files, _MOST_FILES)
+        if next(files, None):
+            self.unchecked.append(folder / "...")
+
+
+def _from_templates(
+    folder: Path, names: Collection[str], others: Collection[str], files: Collection[str]
+) -> Iterator[str]:
+    for path in sorted(folder.glob("manifest-template*.csv")):
         (table,) = read_tables(path, lambda headings: "file" in headings, "a `file` column")
-        if kept := _without(table, student, files):
-            if len(kept) < len(table.body):
-                write_csv(path, table.headings, kept)
-                yield f"{len(table.body) - len(kept)} rows of {path}"
-        else:
+        kept = [
+            row
+            for row in _rows(table)
+            if row.get("class") in others
+            or not (row.get("student") in names or row["file"] in files)
+        ]
+        if not kept:
             path.unlink()
             yield str(path)
-    for path in (default_path(folder.path, k, t) for k in EXPORTS for t in (True, False)):
-        if path.exists():
-            path.unlink()
-            yield f"{path} (run `elva export` to write it again)"
-    marker = b'"student": ' + json.dumps(student).encode()
-    if count := remove_lines(folder.overrides_file, lambda line: marker in line):
-        yield f"{count} review decisions in {folder.path}"
-    others = [response for response in run.responses if response.student != student]
-    # If scores.csv is locked it still shows the child, so run.json is put back to say so.
-    folder.store(replace(run, responses=others))
-    try:
-        folder.publish()
-    except BaseException:
-        folder.store(run)
-        raise
-    yield f"{len(run.responses) - len(others)} answers in {folder.path}"
+        elif len(kept) < len(table.body):
+            write_csv(path, table.headings, kept)
+            yield f"{len(table.body) - len(kept)} rows of {path}"
 
 
-def _without(table: Table, student: str, files: set[str]) -> list[dict[str, str]]:
-    rows = (dict(zip(table.headings, row.cells, strict=False)) for row in table)
-    return [row for row in rows if row.get("student") != student and row["file"] not in files]
+def _rows(table: Table) -> Iterator[dict[str, str]]:
+    return (dict(zip(table.headings, row.cells, strict=False)) for row in table)

@@ -1,21 +1,24 @@
 """What a reviewer sees and decides, apart from how it is served."""
 
 import hashlib
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from elva import metrics
-from elva.errors import ElvaError, InputError
+from elva.errors import InputError
 from elva.intake.responses import MAX_ANSWER_CHARACTERS
-from elva.records import Recording
+from elva.pipelines.core import Stage
+from elva.pipelines.corrections import correct
+from elva.pipelines.presets import scoring_pipeline
+from elva.records import Recording, Response
 from elva.reports.folder import ResultsFolder
-from elva.store.overrides import VERDICTS, Decision, now, read_decisions, standing
-from elva.store.rows import Row, rescored_fields
+from elva.store.decisions import Conflict, describe
+from elva.store.rows import Row
 from elva.training.vocabulary.evaluation import without_nan
-from elva.words.items import RUBRIC
+from elva.web.publisher import Publisher
+from elva.words.items import RUBRIC, Item
 
 REASONS = {
     "definition": (
@@ -39,155 +42,198 @@ REASONS = {
 
 @dataclass
 class Review:
-    """With `blind`, it shows a random sample of that many answers, and nothing of their scores."""
+    """One person's review of a results folder.
+
+    Attributes:
+        folder: The results.
+        reviewer: The name that is saved with each decision.
+        blind: If not 0, it shows a random sample of that many answers, and nothing of their scores.
+        classroom: The one class to review, or None for all.
+        pipeline: What scores a corrected transcript. By default, the one that scored the answer.
+    """
 
     folder: ResultsFolder
     reviewer: str
     blind: int = 0
-    _publisher: "Publisher" = field(init=False)
+    classroom: str | None = None
+    pipeline: Stage[Response] | None = None
+    _publisher: Publisher = field(init=False)
+    _seen: dict[str, int] = field(init=False, default_factory=dict)  # the last decision shown
+    _sample: list[str] = field(init=False, default_factory=list)
+    _pipelines: list[tuple[object, Stage[Response]]] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
         self._publisher = Publisher(self.folder)
 
     def rows(self) -> list[Row]:
-        rows = self.folder.rows()
-        if self.blind:
-            # Ordered by a hash, so that the sample is the same when the review is opened again.
-            scored = (row for row in rows if row.original.status == "scored")
-            return sorted(scored, key=lambda r: hashlib.sha256(r.id.encode()).digest())[
-                : self.blind
-            ]
-        matched = (row for row in rows if row.machine.task and row.machine.status != "unmatched")
-        return sorted(matched, key=_certainty)
+        """The answers to review, in order."""
+        rows = self.folder.book.rows(self.classroom)
+        if not self.blind:
+            return sorted(filter(_is_matched, rows), key=_certainty)
+        # Ordered by a hash, so that the sample is the same when the review is opened again.
+        scored = (row for row in rows if row.original.status == row.first.status == "scored")
+        rows = sorted(scored, key=lambda r: hashlib.sha256(r.id.encode()).digest())[: self.blind]
+        self._sample = [row.id for row in rows]
+        return rows
 
     def row(self, answer_id: str) -> Row:
-        if found := [row for row in self.rows() if row.id == answer_id]:
-            return found[0]
+        """The answer `answer_id`, if it is one of this review's."""
+        row = self.folder.book.row(answer_id)
+        if self.blind and answer_id not in self._sample:
+            self.rows()
+        ours = answer_id in self._sample if self.blind else _is_matched(row)
+        if ours and self.classroom in (None, row.classroom):
+            return row
         raise InputError("That answer is no longer in the results. Reload the page.")
 
+    def item(self, row: Row) -> Item | None:
+        """The word of `row`, as its round has it."""
+        found = self.folder.book.rounds.item_in_each([row.round_id], row.machine.word)
+        return found.get(row.round_id)
+
     def state(self) -> dict[str, Any]:
-        blind = self._blind_verdicts()
+        """All that the page shows."""
+        rows, rounds = self.rows(), self.folder.book.rounds
+        lists = {number: rounds.items(number, spare=True) for number in {r.round_id for r in rows}}
+        items = {word: item for number in sorted(lists) for word, item in lists[number].items()}
+        answers = [self._shown(row) for row in rows]
+        for row, answer in zip(rows, answers, strict=True):
+            own = lists[row.round_id].get(row.machine.word)
+            if own and own != items[own.word]:  # two rounds teach two senses of one word
+                answer["item"] = _described(own)
         return {
             "reviewer": self.reviewer,
             "blind": bool(self.blind),
             "rubric": RUBRIC,
             "reasons": REASONS,
-            "items": {
-                word: {
-                    "definitions": item.definitions,
-                    "examples": item.examples,
-                    "picture": bool(item.picture),
-                    "description": item.picture_description,
-                }
-                for word, item in self.folder.load().items.items()
-            },
-            "answers": [self._shown(row, blind) for row in self.rows()],
+            "items": {word: _described(item) for word, item in items.items()},
+            "answers": answers,
             "agreement": self.agreement() if self.blind else None,
         }
 
     def decide(self, answer_id: str, verdict: str, reason: str, definition: str) -> dict[str, Any]:
-        if verdict not in VERDICTS:
-            raise InputError(f"A verdict is one of {', '.join(VERDICTS)}.")
-        fields = {"verdict": verdict, "rubric_reason": reason, "matched_definition": definition}
-        return self._record(self.row(answer_id), **fields)
+        """Save a `verdict` on `answer_id`, with its rubric `reason` and the `definition` given.
+
+        It raises `Conflict` once, if that would replace a colleague's decision unseen.
+        """
+        self.row(answer_id)
+        row = self.folder.book.decisions.decide(
+            answer_id,
+            self.reviewer,
+            verdict,
+            rubric_reason=reason,
+            matched_definition=definition or None,
+            blind=bool(self.blind),
+            seen=self._seen.get(answer_id, 0),
+        )
+        return self._saved(row)
 
     def edit(self, answer_id: str, transcript: str) -> dict[str, Any]:
+        """Correct the `transcript` of `answer_id`, and score it again. It may raise `Conflict`."""
         if len(transcript) > MAX_ANSWER_CHARACTERS:
             raise InputError(f"A transcript is limited to {MAX_ANSWER_CHARACTERS:,} characters.")
         row = self.row(answer_id)
-        rescored = rescored_fields(self.folder.load().rescore(row.machine, transcript))
-        return self._record(row, kind="edit", transcript=transcript, rescored=rescored)
+        rescored = correct(self._pipeline_for(row), row.original, transcript)
+        seen = self._seen.get(answer_id, 0)
+        decisions = self.folder.book.decisions
+        return self._saved(
+            decisions.correct(answer_id, self.reviewer, rescored, blind=bool(self.blind), seen=seen)
+        )
 
     def undo(self) -> dict[str, Any]:
-        """Take back this reviewer's latest decision that nobody has built on."""
-        decisions = read_decisions(self.folder.overrides_file)
-        tops = {id(stack[-1]) for stack in standing(decisions).values() if stack}
-        rows = {row.id: row for row in self.rows()}
-        for decision in reversed(decisions):
-            mine = (decision.reviewer, decision.blind) == (self.reviewer, bool(self.blind))
-            if mine and id(decision) in tops and decision.answer_id in rows:
-                return self._record(rows[decision.answer_id], kind="undo")
-        raise InputError("There is nothing to undo.")
+        """Take back this reviewer's last decision, or say why not."""
+        row, undone = self.folder.book.decisions.undo(self.reviewer, blind=bool(self.blind))
+        told = f"Undone: {describe(undone)} for {row.machine.student}, {row.machine.word}."
+        if not self.blind and row.decision and row.decision.reviewer != self.reviewer:
+            told += f" {row.decision.reviewer}'s score of {row.decision.verdict} stands."
+        return self._saved(row) | {"undone": told}
+
+    def conflict(self, error: Conflict) -> dict[str, Any]:
+        """What to show for `error`. Once it is shown, the same request goes through."""
+        return {"error": str(error), "conflict": True, "answer": self._shown(error.row)}
 
     def agreement(self) -> dict[str, Any] | None:
-        """The machine against blind verdicts, without DK and NR."""
-        verdicts = self._blind_verdicts()
-        rated = [(r, verdicts[r.id]) for r in self.rows() if verdicts.get(r.id, "").isdigit()]
+        """The machine, before it learnt from anyone, against this reviewer's blind scores."""
+        if not self._sample:
+            self.rows()
+        rows = self.folder.book.rows_with(self._sample)
+        rated = [(row, verdict) for row in rows if (verdict := self._blind_verdict(row)).isdigit()]
+        rated = [(row, verdict) for row, verdict in rated if row.first.machine_score is not None]
         if not rated:
             return None
         human = np.array([int(verdict) for _, verdict in rated])
-        machine = np.array([row.original.machine_score for row, _ in rated])
-        children = [row.original.student for row, _ in rated]
+        machine = np.array([row.first.machine_score for row, _ in rated])
+        children = [str(row.child_id) for row, _ in rated]
         return dict(without_nan(metrics.agreement(human, machine, children)))
 
     def finish(self) -> str:
         """Bring `scores.csv` up to date, and return why it could not be, if so."""
-        return self._publisher.publish(wait=None)
+        return self._publisher.finish()
 
-    def _record(self, row: Row, **fields: Any) -> dict[str, Any]:
-        student, blind = row.machine.student, bool(self.blind)
-        self.folder.decide(Decision(row.id, student, self.reviewer, now(), blind=blind, **fields))
+    def _pipeline_for(self, row: Row) -> Stage[Response]:
+        if self.pipeline is not None:
+            return self.pipeline
+        book = self.folder.book
+        items, model = book.rounds.items(row.round_id, spare=True), book.runs.model_of(row.id)
+        for settings, pipeline in self._pipelines:
+            if settings == (items, model):
+                return pipeline
+        self._pipelines = [((items, model), scoring_pipeline(items, model=model))]
+        return self._pipelines[0][1]
+
+    def _saved(self, row: Row) -> dict[str, Any]:
         return {
-            "answer": self._shown(self.row(row.id), self._blind_verdicts()),
-            "agreement": self.agreement() if blind else None,
-            "warning": self._publisher.publish(wait=0.5),
+            "answer": self._shown(row),
+            "agreement": self.agreement() if self.blind else None,
+            "warning": self._publisher.soon(),
         }
 
-    def _blind_verdicts(self) -> dict[str, str]:
-        stacks = standing(read_decisions(self.folder.overrides_file)).values()
-        return {d.answer_id: d.verdict for stack in stacks for d in stack if d.blind and d.verdict}
+    def _blind_verdict(self, row: Row) -> str:
+        mine = (d for d in row.verdicts if d.blind and d.reviewer == self.reviewer)
+        return next((decision.verdict for decision in mine), "")
 
-    def _shown(self, row: Row, blind_verdicts: dict[str, str]) -> dict[str, Any]:
-        answer = row.machine
+    def _shown(self, row: Row) -> dict[str, Any]:
+        answer, decision = row.machine, row.decision
+        self._seen[row.id] = max((d.id for d in row.decisions), default=0)
         shown = {
             "id": row.id,
             **{name: getattr(answer, name) for name in ("student", "wave", "word", "task")},
+            "class": row.classroom,
             "transcript": answer.transcript or "",
+            "corrected_by": row.correction.reviewer if row.correction else "",
             "audio": isinstance(answer.audio, Recording),
         }
         if self.blind:
-            return shown | {"verdict": blind_verdicts.get(row.id, ""), "flags": []}
-        cells = row.cells()
+            return shown | {"verdict": self._blind_verdict(row), "flags": []}
         return shown | {
-            "verdict": row.decision.verdict if row.decision else "",
+            "verdict": decision.verdict if decision else "",
+            "decided_by": decision.reviewer if decision else "",
+            "verdicts": [
+                {"reviewer": d.reviewer, "verdict": d.verdict, "blind": d.blind}
+                for d in row.verdicts
+            ],
             "flags": answer.reasons,
             "machine": answer.machine_score if answer.status == "scored" else answer.status,
             "confidence": answer.confidence,
-            "rubric_reason": row.decision.rubric_reason if row.decision else "",
-            "matched_definition": cells["matched_definition"],
+            "rubric_reason": decision.rubric_reason if decision else "",
+            "matched_definition": row.cells()["matched_definition"],
         }
+
+
+def _is_matched(row: Row) -> bool:
+    return bool(row.machine.task) and row.machine.status not in ("unmatched", "")
+
+
+def _described(item: Item) -> dict[str, Any]:
+    return {
+        "definitions": item.definitions,
+        "examples": item.examples,
+        "picture": bool(item.picture),
+        "description": item.picture_description,
+    }
 
 
 def _certainty(row: Row) -> tuple[bool, float]:
     answer = row.machine
     unscored = 0.0 if answer.needs_review else 1.0
     return not answer.needs_review, unscored if answer.confidence is None else answer.confidence
-
-
-class Publisher:
-    """Rewrites `scores.csv` beside the review, so that a large one never holds up a key press."""
-
-    def __init__(self, folder: ResultsFolder) -> None:
-        self._folder = folder
-        self._turn = threading.Lock()
-        self._stale = False
-        self._problem = ""
-
-    def publish(self, wait: float | None) -> str:
-        self._stale = True
-        thread = threading.Thread(target=self._write)
-        thread.start()
-        thread.join(wait)
-        return self._problem
-
-    def _write(self) -> None:
-        with self._turn:
-            if not self._stale:
-                return
-            self._stale = False
-            try:
-                with self._folder.writing():
-                    self._folder.publish()
-                self._problem = ""
-            except ElvaError as error:
-                self._problem = str(error)

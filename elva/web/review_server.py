@@ -12,6 +12,7 @@ from elva.asr import audio
 from elva.errors import ElvaError, InputError
 from elva.records import Recording
 from elva.reports.pages import render
+from elva.store.decisions import Conflict
 from elva.web.review import Review
 
 _PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
@@ -52,6 +53,10 @@ def create_app(review: Review, token: str) -> flask.Flask:
     def explain(error: ElvaError) -> tuple[dict[str, str], int]:
         return {"error": str(error)}, 400
 
+    @app.errorhandler(Conflict)
+    def ask(error: Conflict) -> tuple[dict[str, Any], int]:
+        return review.conflict(error), 409
+
     @app.get("/")
     def page() -> str:
         return render("review.html", token=token)
@@ -85,7 +90,7 @@ def create_app(review: Review, token: str) -> flask.Flask:
 
     @app.get("/picture/<answer_id>")
     def picture(answer_id: str) -> flask.Response:
-        item = review.folder.load().items.get(review.row(answer_id).machine.word)
+        item = review.item(review.row(answer_id))
         path = Path(item.picture if item else "")
         if path.suffix.lower() not in _PICTURES or not path.is_file():
             flask.abort(404)
