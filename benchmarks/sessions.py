@@ -13,6 +13,7 @@ from benchmarks.synthetic import in_a_room, silence, speak
 from elva import Recording, load_items, read_responses
 from elva.asr.audio import RATE
 from elva.pipelines.job import ScoringJob
+from elva.pipelines.presets import scoring_pipeline
 from elva.records import Floats
 from elva.training.vocabulary.ratings import read_ratings
 
@@ -92,7 +93,9 @@ def main(table: Path, children: int, count: int, asr: str, seed: int) -> None:
                 answers, count, examiner, child, generator
             )
             soundfile.write(Path(folder) / f"{number}.wav", samples, RATE)
-        found = ScoringJob(items, asr=asr, sessions=True).run(read_responses(folder))
+        found = ScoringJob(scoring_pipeline(items, asr=asr, sessions=True)).run(
+            read_responses(folder)
+        )
     tally = Counter[str]()
     for student, truth in truths.items():
         for item, middle in truth.items():

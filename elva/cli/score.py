@@ -74,14 +74,22 @@ def score(
         sys.exit(0 if all_matched else 1)
 
     bundle = None if model in (None, "builtin") else str(Path(str(model)).resolve())
-    job = ScoringJob(items, bundle, asr, vad, language or "", device, sessions, scheduler)
+    pipeline = scoring_pipeline(
+        items,
+        model=bundle,
+        asr=asr,
+        vad=vad,
+        language=language or "",
+        device=device,
+        sessions=sessions,
+    )
+    job = ScoringJob(pipeline, scheduler)
     folder = ResultsFolder(out or options.beside(paths[0], "results"))
     with folder.claimed():
         folder.check_writable()
         scored = job.run(responses)
         items = with_named(items, scored)
         run = Run(scored, items, bundle, job.about(scored), tuple(p.resolve() for p in paths))
-        pipeline = scoring_pipeline(items, model=bundle, language=language or "", device=device)
         outcome = folder.save(run, add, functools.partial(correct, pipeline))
         template = write_manifest_template(folder.path, scored) if not sessions else None
     if outcome is None:

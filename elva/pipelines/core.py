@@ -3,7 +3,8 @@
 import itertools
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
 
 from elva.errors import ElvaError, ModelError, StorageError
 from elva.records import Record, Status
@@ -17,20 +18,50 @@ Executor = Callable[[Work[R], Iterable[Sequence[R]]], Iterable[list[R]]]
 WINDOW = 32
 
 
+@dataclass(frozen=True)
+class Phase:
+    """Neighbouring stages of one phase run together, over all of a job's records.
+
+    Args:
+        label: Its name in the progress bar.
+        unit: What that bar counts.
+        window: How many records its stages are given at a time.
+    """
+
+    label: str
+    unit: str
+    window: int
+
+
 class Stage(Generic[R]):
     """Maps records to as many records, in the same order. Subclasses write `process`.
 
     A stage holds settings and loads its models on first use, so that it pickles.
     """
 
+    # Text is light, and sorts into better batches in bulk.
+    phase: ClassVar[Phase] = Phase("Scoring", "answer", 256)
+
     def process(self, records: Sequence[R]) -> Sequence[R]:
+        """One new record for each of `records`, which are all wanted."""
         raise NotImplementedError
 
     def wants(self, record: R) -> bool:
-        """Records that are not wanted pass through unchanged."""
+        """Whether `record` goes to `process`. The others pass through unchanged."""
         return record.status != Status.ERROR
 
+    def check(self) -> None:
+        """Raise an `ElvaError` for a bad setting, before a job's slow part begins."""
+
+    def release(self) -> None:
+        """Free what was loaded. The stage loads it again if it is used again."""
+
+    def about(self, records: Sequence[R]) -> dict[str, str]:
+        """Which models had a part in the finished `records`, by their role."""
+        return {}
+
     def __call__(self, records: Sequence[R]) -> list[R]:
+        """Process the wanted ones of `records`. One that fails gets the status `error`."""
         chosen = [index for index, record in enumerate(records) if self.wants(record)]
         result = list(records)
         for index, record in zip(chosen, self._guarded([records[i] for i in chosen]), strict=True):
@@ -38,6 +69,7 @@ class Stage(Generic[R]):
         return result
 
     def __or__(self, following: "Stage[R]") -> "Pipeline[R]":
+        """A pipeline of this stage and then `following`."""
         return Pipeline(self, following)
 
     def _guarded(self, records: list[R]) -> Sequence[R]:
@@ -61,7 +93,11 @@ class Stage(Generic[R]):
 
 
 class Pipeline(Stage[R]):
-    """A stage made of stages."""
+    """A stage made of stages.
+
+    Args:
+        *stages: In the order that they run. A pipeline among them gives its own stages.
+    """
 
     def __init__(self, *stages: Stage[R]) -> None:
         self.stages: tuple[Stage[R], ...] = tuple(
@@ -69,15 +105,35 @@ class Pipeline(Stage[R]):
         )
 
     def __call__(self, records: Sequence[R]) -> list[R]:
+        """Pass `records` through every stage, as one batch."""
         for stage in self.stages:
             records = stage(records)
         return list(records)
 
     def process(self, records: Sequence[R]) -> Sequence[R]:
+        """Pass `records` through every stage, as one batch."""
         return self(records)
 
+    def wants(self, record: R) -> bool:
+        """Whether any stage wants `record`."""
+        return any(stage.wants(record) for stage in self.stages)
+
+    def check(self) -> None:
+        """Check every stage's settings."""
+        for stage in self.stages:
+            stage.check()
+
+    def release(self) -> None:
+        """Free what the stages have loaded."""
+        for stage in self.stages:
+            stage.release()
+
+    def about(self, records: Sequence[R]) -> dict[str, str]:
+        """What all the stages say about the finished `records`."""
+        return {role: name for s in self.stages for role, name in s.about(records).items()}
+
     def replace(self, kind: type[Stage[R]], stage: Stage[R]) -> "Pipeline[R]":
-        """A copy with `stage` in the place of the stage of that class."""
+        """A copy with `stage` in the place of the stage whose class is `kind`."""
         if not any(isinstance(old, kind) for old in self.stages):
             raise ElvaError(f"The pipeline has no {kind.__name__} stage.")
         return Pipeline(*(stage if isinstance(old, kind) else old for old in self.stages))
@@ -85,11 +141,18 @@ class Pipeline(Stage[R]):
     def run(
         self, records: Iterable[R], *, window: int = WINDOW, executor: Executor[R] = map
     ) -> Iterator[R]:
-        """Stream results in input order, holding `window` records at a time."""
+        """Stream results in input order.
+
+        Args:
+            records: Any iterable, which is read as the results are.
+            window: How many records are held at a time.
+            executor: Maps the pipeline over the windows in order, as `map` does.
+        """
         return itertools.chain.from_iterable(executor(self, batched(records, window)))
 
 
 def batched(records: Iterable[R], size: int) -> Iterator[list[R]]:
+    """`records` in lists of `size`, of which the last may be shorter."""
     source = iter(records)
     while batch := list(itertools.islice(source, size)):
         yield batch

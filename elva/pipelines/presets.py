@@ -5,9 +5,11 @@ from pathlib import Path
 from elva.asr.recognizer import Recognizer
 from elva.asr.vad import DETECTORS
 from elva.asr.whisper.model import Whisper
+from elva.errors import InputError
 from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline
 from elva.pipelines.score import Score
+from elva.pipelines.sessions import CutSessions
 from elva.pipelines.speech import Transcribe
 from elva.pipelines.stages import DetectDontKnow, MatchItems, SetAsideExaminer
 from elva.records import Response
@@ -23,12 +25,27 @@ def scoring_pipeline(
     vad: str = "silero",
     language: str = "",
     device: str = "auto",
+    sessions: bool = False,
 ) -> Pipeline[Response]:
-    """What `elva score` runs. Typed answers pass through the speech stage untouched."""
+    """What `elva score` runs. Typed answers pass through the speech stage untouched.
+
+    Args:
+        items: The words, from `load_items`. By default, the built-in list.
+        model: The folder of a scorer from `elva train`. By default, the built-in one.
+        asr: A Whisper size, hub id or folder, or any object with `transcribe` and `fingerprint`.
+        vad: What finds speech: `silero` or `webrtc`.
+        language: `en` or `es`, instead of detecting it.
+        device: `auto`, `cpu` or `cuda`.
+        sessions: Whether each recording is a child's whole session, to be cut into answers.
+    """
+    if vad not in DETECTORS:
+        raise InputError(f"vad is {' or '.join(DETECTORS)}, not {vad!r}.")
     items = items or load_items()
-    recognizer = Whisper(asr, language, device) if isinstance(asr, str) else asr
+    if isinstance(asr, str):  # a cluster's workers have another working folder
+        asr = Whisper(str(Path(asr).resolve()) if Path(asr).is_dir() else asr, language, device)
+    speech = Transcribe(asr, DETECTORS[vad])
     return Pipeline(
-        Transcribe(recognizer, DETECTORS[vad]),
+        CutSessions(items, speech) | speech if sessions else speech,
         SetAsideExaminer(items),
         MatchItems(items),
         DetectDontKnow(items, language),

@@ -49,6 +49,14 @@ class Score(Stage[Response]):
     def wants(self, record: Response) -> bool:
         return not record.status
 
+    def check(self) -> None:
+        """Read the bundle, so that a bad one stops a job at once. Its encoders load later."""
+        _ = self.scorer
+
+    def about(self, records: Sequence[Response]) -> dict[str, str]:
+        """The scorer's name, whatever the `records`."""
+        return {"scorer": Path(self.model).name if self.model else "built in"}
+
     def process(self, records: Sequence[Response]) -> list[Response]:
         covered = [record for record in records if record.task in self.scorer.tasks]
         answers = [Answer(self._as_meant(r), self.items[r.word], r.task) for r in covered]

@@ -13,7 +13,7 @@ from elva.dialogue.prompts import is_praise
 from elva.dialogue.turns import Turn, Utterance, is_question, turns
 from elva.doubts import FAINT, HEARD_AS
 from elva.errors import AudioError
-from elva.pipelines.core import WINDOW
+from elva.pipelines.core import WINDOW, Phase, Stage
 from elva.pipelines.speech import Transcribe, joined
 from elva.records import Floats, Recording, Response
 from elva.words.items import ItemBank
@@ -23,18 +23,34 @@ _LONGEST_WAIT = 30.0
 
 
 @dataclass
-class CutSessions:
-    """Maps session recordings to transcribed answers: many for each, so it is not a `Stage`."""
+class CutSessions(Stage[Response]):
+    """Maps each session's recording to its transcribed answers: the one stage that adds records.
+
+    Args:
+        items: The words that the examiner may ask about.
+        speech: Its recogniser, detector and cache do the listening.
+    """
+
+    phase = Phase("Sessions", "session", 1)
 
     items: ItemBank
     speech: Transcribe
 
-    def __call__(self, sessions: Sequence[Response]) -> list[Response]:
-        return [answer for session in sessions for answer in self._answers(session)]
+    def wants(self, record: Response) -> bool:
+        """Whether `record` is an unsettled recording, and not an answer already cut from one."""
+        whole = record.answer is None and not record.corrected
+        return whole and not record.status and isinstance(record.audio, Recording)
+
+    def __call__(self, records: Sequence[Response]) -> list[Response]:
+        """`records`, with each session's answers in its place."""
+        return [answer for r in records for answer in (self._answers(r) if self.wants(r) else [r])]
+
+    def release(self) -> None:
+        """Free the recogniser's memory."""
+        self.speech.release()
 
     def _answers(self, session: Response) -> list[Response]:
-        if session.status or not isinstance(session.audio, Recording):
-            return [session]
+        assert isinstance(session.audio, Recording)
         source = session.audio
         try:
             session = replace(session, audio_digest=audio.digest(source))

@@ -12,7 +12,7 @@ from elva.asr.recognizer import Recognizer, Transcript
 from elva.asr.whisper.model import Whisper
 from elva.doubts import BRIEF, DISTORTED, DOUBTFUL_LANGUAGE, DOUBTFUL_WORDS, FAINT, NO_SOUND, QUIET
 from elva.errors import AudioError
-from elva.pipelines.core import Stage
+from elva.pipelines.core import WINDOW, Phase, Stage
 from elva.records import Floats, Recording, Response
 from elva.text import words
 
@@ -28,21 +28,41 @@ _STOCK_PHRASES = frozenset(
 
 @dataclass
 class Transcribe(Stage[Response]):
-    """Finds and transcribes each recording's speech. No speech gives an empty transcript."""
+    """Finds and transcribes each recording's speech. No speech gives an empty transcript.
+
+    Args:
+        recognizer: Any object with `transcribe(clips)` and a `fingerprint`.
+        detector: Finds where someone speaks.
+        cache: Keeps transcripts between runs.
+    """
+
+    phase = Phase("Listening", "answer", WINDOW)
 
     recognizer: Recognizer = field(default_factory=Whisper)
     detector: vad.VoiceDetector = field(default_factory=vad.Silero)
     cache: TranscriptCache = field(default_factory=TranscriptCache, repr=False)
 
     def wants(self, record: Response) -> bool:
+        """Whether `record` is unsettled, and has audio but no transcript."""
         return not record.status and record.audio is not None and record.transcript is None
 
+    def release(self) -> None:
+        """Free the recogniser's memory, if it has a `release` method."""
+        if release := getattr(self.recognizer, "release", None):
+            release()
+
+    def about(self, records: Sequence[Response]) -> dict[str, str]:
+        """The recogniser's name, if any of `records` has audio."""
+        name = getattr(self.recognizer, "name", type(self.recognizer).__name__)
+        return {"speech": name} if any(record.audio for record in records) else {}
+
     def settings(self, source: object) -> str:
-        """All that a transcript depends on, apart from the audio's content."""
+        """All that the transcript of `source` depends on, apart from the audio's content."""
         span = (source.start, source.end) if isinstance(source, Recording) else (None, None)
         return f"{self.recognizer.fingerprint} {self.detector!r} {span}"
 
     def process(self, records: Sequence[Response]) -> list[Response]:
+        """`records` with their transcripts, their languages and the doubts about their sound."""
         results = list(records)
         waiting: dict[int, tuple[list[Floats], list[str]]] = {}
         for index, record in enumerate(records):
@@ -97,7 +117,7 @@ def _sound_doubts(samples: Floats, peak: float) -> list[str]:
 
 
 def joined(parts: Sequence[Transcript], doubts: Sequence[str]) -> dict[str, Any]:
-    """One answer's text, language and doubts from the transcripts of its clips."""
+    """One answer's text, language and doubts from its clips' `parts` and its sound's `doubts`."""
     text = " ".join(part.text for part in parts if part.text)
     stock = " ".join(words(text)) in _STOCK_PHRASES
     unsure = any(part.garbled or part.log_probability < _DOUBTFUL_BELOW for part in parts)

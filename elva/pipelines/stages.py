@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from elva.dialogue.dont_know import Reply, classify
 from elva.dialogue.notes import may_be_note
 from elva.dialogue.prompts import (
+    Prompt,
     find_prompts,
     is_praise,
     match_word,
@@ -14,6 +15,7 @@ from elva.dialogue.prompts import (
 from elva.doubts import (
     ASKS_OTHER_ITEM,
     FAINT,
+    HEARD_AS,
     HEDGED,
     MIXED_LANGUAGES,
     NO_CHILD,
@@ -27,33 +29,61 @@ from elva.doubts import (
     UNKNOWN_WORD,
     kind_of,
 )
+from elva.intake.names import parse_task
 from elva.pipelines.core import Stage
 from elva.records import TASKS, Response, Status
 from elva.text import answer_language, words
 from elva.words.items import ItemBank
-from elva.words.lookup import item_for, listed_name
+from elva.words.lookup import item_for, listed_name, name_of
 
 
 @dataclass
 class SetAsideExaminer(Stage[Response]):
-    """Keeps the examiner's question, which holds the target word, out of the judged text."""
+    """Keeps the examiner's question, which holds the target word, out of the judged text.
+
+    A recording whose name gives no word or no task takes it from a plainly heard question.
+
+    Args:
+        items: The words that the examiner may ask about.
+    """
 
     items: ItemBank
 
     def wants(self, record: Response) -> bool:
+        """Whether `record` is unsettled, and has a transcript that may hold a question."""
         return not record.status and record.answer is None and bool(record.transcript)
 
     def process(self, records: Sequence[Response]) -> list[Response]:
-        return [self._set_aside(record) for record in records]
+        """`records`, each with the child's words as its `answer` if a question was found."""
+        return [self._set_aside(self._named_by_question(record)) for record in records]
+
+    def _named_by_question(self, record: Response) -> Response:
+        if record.audio is None or (record.word and record.task):
+            return record
+        prompts = [prompt for prompt in find_prompts(record.text) if prompt.kind != "bare"]
+        if not prompts:
+            return record
+        word = name_of(self.items, record.word) or record.word
+        named = {match_word(p.heard, self._known(word)) for p in prompts if p.heard}
+        heard = {name for name, _ in named} | ({word} if word else set())
+        tasks = {p.kind for p in prompts if p.kind in TASKS} | {parse_task(record.task)} - {""}
+        is_plain = bool(word) or any(plain for _, plain in named)
+        if is_plain and len(heard) == len(tasks) == 1:
+            return replace(record, word=str(heard.pop()), task=tasks.pop())
+        return record.flagged(HEARD_AS.naming(_quoted(record.text, prompts)))
+
+    def _known(self, word: str) -> list[str]:
+        return [*self.items, word] if word and word not in self.items else [*self.items]
 
     def _set_aside(self, record: Response) -> Response:
         text = record.text
+        word = name_of(self.items, record.word) or record.word
         spoken = record.audio is not None
         questions = [
             prompt
             for prompt in find_prompts(text)
             if not prompt.heard
-            or match_word(prompt.heard, [record.word])[0]
+            or (word and match_word(prompt.heard, [word])[0])
             or (spoken and prompt.kind in TASKS and prompt.start == 0)
         ]
         if not questions:
@@ -64,11 +94,11 @@ class SetAsideExaminer(Stage[Response]):
             position = prompt.end
         pieces.append(without_closing_praise(text[position:].strip()))
         if spoken:  # an examiner may say the word alone before asking
-            pieces = [p for p in pieces[:-1] if words(p) != words(record.word)] + pieces[-1:]
+            pieces = [p for p in pieces[:-1] if words(p) != words(word)] + pieces[-1:]
         answer = " ".join(p for p in pieces if words(p) and not (spoken and is_praise(p)))
-        named = {match_word(p.heard, self.items)[0] for p in questions if p.heard}
+        named = {match_word(p.heard, self._known(word))[0] for p in questions if p.heard}
         asked = {p.kind for p in questions if p.kind in TASKS}
-        if spoken and record.word and (named - {record.word} or asked - {record.task}):
+        if spoken and word and (named - {word} or asked - {parse_task(record.task)}):
             record = record.flagged(ASKS_OTHER_ITEM)
         if answer:
             return replace(record, answer=answer)
@@ -77,16 +107,24 @@ class SetAsideExaminer(Stage[Response]):
         return replace(record, answer="").flagged(ONLY_QUESTION)
 
 
+def _quoted(text: str, prompts: Sequence[Prompt]) -> str:
+    return " ".join(text[prompt.start : prompt.end] for prompt in prompts[:3])
+
+
 @dataclass
 class MatchItems(Stage[Response]):
     """Marks a response `unmatched` when its task is unknown, or its word has no definition.
 
     A word that is not among `items` is looked up in the bank, unless only a file's name gave it.
+
+    Args:
+        items: The user's words.
     """
 
     items: ItemBank
 
     def process(self, records: Sequence[Response]) -> list[Response]:
+        """`records`, with each word and task as results name them: `Inventor` is `inventor`."""
         return [self._match(record) for record in records]
 
     def _match(self, record: Response) -> Response:
@@ -98,6 +136,8 @@ class MatchItems(Stage[Response]):
         item = item_for(self.items, record.word)
         if item and record.word not in self.items:
             record = replace(record, word=item.word)
+        if record.task not in TASKS:
+            record = replace(record, task=parse_task(record.task) or record.task)
         if not record.word:
             cause = NO_WORD
         elif item is None:
@@ -115,15 +155,22 @@ class MatchItems(Stage[Response]):
 
 @dataclass
 class DetectDontKnow(Stage[Response]):
-    """Settles DK and NR, and names the language of a typed answer."""
+    """Settles DK and NR, and names the language of a typed answer.
+
+    Args:
+        items: The words, so that one that is only repeated is not taken for an attempt.
+        language: `en` or `es`, instead of detecting it.
+    """
 
     items: ItemBank
     language: str = ""
 
     def wants(self, record: Response) -> bool:
+        """Whether `record` is unsettled."""
         return not record.status
 
     def process(self, records: Sequence[Response]) -> list[Response]:
+        """`records`, of which attempts stay unsettled, and a transcriber's notes fail."""
         return [self._detect(record) for record in records]
 
     def _detect(self, record: Response) -> Response:

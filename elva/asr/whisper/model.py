@@ -1,4 +1,4 @@
-"""The Whisper recogniser. Its work is done in `elva.asr.worker`, a process of its own."""
+"""The Whisper recogniser. Its work is done in `worker`, a process of its own."""
 
 import atexit
 import contextlib
@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from elva import hub
@@ -21,21 +22,38 @@ from elva.records import Floats
 
 @dataclass(frozen=True)
 class Whisper:
-    """`model` is a size, a hub id or a folder. `language` is `en`, `es`, or empty to detect it."""
+    """A recogniser that runs Whisper.
+
+    Args:
+        model: A size, a hub id or a folder.
+        language: `en`, `es`, or empty to detect it.
+        device: `auto`, `cpu` or `cuda`.
+    """
 
     model: str = "small"
     language: str = ""
     device: str = "auto"
 
     @property
+    def name(self) -> str:
+        """The model as a report names it, without the path to a folder."""
+        return Path(self.model).name if Path(self.model).is_dir() else self.model
+
+    @property
     def fingerprint(self) -> str:
+        """The weights and the decoding options."""
         return f"{hub.revision_of(hub_name(self.model))} {Decoding(self.language)}"
 
     def transcribe(self, clips: Sequence[Floats]) -> list[Transcript]:
+        """One transcript for each of `clips`, which are 16 kHz mono and under 30 seconds."""
         if not clips:
             return []
         folder, options = str(converted(self.model)), Decoding(self.language)
         return list(_device(self.device).run(lambda on: _worker.ask(folder, on, clips, options)))
+
+    def release(self) -> None:
+        """Free Whisper's memory. It loads again when it is next needed."""
+        release()
 
 
 class _Worker:
