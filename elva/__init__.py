@@ -1,6 +1,7 @@
 """Score children's spoken vocabulary answers, and grade passages. This is the public API."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
     from elva.pipelines.score import Score
     from elva.pipelines.speech import Transcribe
     from elva.records import Passage, Recording, Response, Waveform
+
+# Libraries read these as they load, and onnxruntime reports at once. Every process of elva's, a
+# cluster's workers too, passes here before it imports them.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_XET_TELEMETRY_ENABLED="0"
+)
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from click.testing import CliRunner
@@ -11,6 +12,10 @@ from elva.storage import models_folder
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would the commands that tests stop with it.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Converted models are kept between runs. Everything else goes in a temporary home.
 os.environ["ELVA_MODELS"] = str(models_folder())

@@ -131,7 +131,7 @@ def test_a_blind_check_hides_the_machine_and_reports_agreement(results, open_rev
     expect(page.locator("#done")).to_contain_text("On 3 answers")
     expect(page.locator("#done")).to_contain_text("100% of the time")
     server.send_signal(signal.SIGINT)
-    assert "exact 100%" in server.stdout.read()
+    assert "exact 100%" in server.communicate(timeout=60)[0]
 
 
 def test_the_least_certain_come_first(results):

@@ -67,7 +67,7 @@ def _silero() -> Any:
     # Importing faster_whisper would load CTranslate2, which must stay out of torch's process.
     package = importlib.util.find_spec("faster_whisper")
     assert package and package.origin
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for Windows' own tracing, which has no variable
     options = onnxruntime.SessionOptions()
     options.inter_op_num_threads = options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False

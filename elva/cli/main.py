@@ -51,7 +51,6 @@ class _ToStandardError(logging.Handler):
 @click.version_option(__version__)
 def main() -> None:
     """Score children's spoken vocabulary answers, and grade reading passages."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no ğ
     logger = logging.getLogger("elva")
