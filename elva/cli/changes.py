@@ -71,6 +71,17 @@ def changes_summary(outcome: Outcome, folder: ResultsFolder) -> str:
     return "\n".join(lines)
 
 
+def contents_line(folder: ResultsFolder) -> str:
+    """All that `folder` shows."""
+    book = folder.book
+    children = counted(len(book.roster.children(archived=True)), "child", "children")
+    classes = counted(len(book.roster.classes()), "class", "classes")
+    return (
+        f"The gradebook now has {counted(book.count(), 'answer')}: {children}, {classes}, "
+        f"{counted(len(book.rounds.all()), 'round')}."
+    )
+
+
 def nothing_summary(
     scored: Sequence[Response], folder: ResultsFolder, template: Path | None
 ) -> str:

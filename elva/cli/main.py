@@ -9,11 +9,16 @@ from typing import Any
 import click
 
 from elva import __version__
+from elva.cli.child import child
+from elva.cli.classes import classes
+from elva.cli.decisions import decisions
 from elva.cli.evaluate import evaluate
 from elva.cli.export import export
 from elva.cli.forget import forget
 from elva.cli.grade import grade
+from elva.cli.reassign import reassign
 from elva.cli.report import report
+from elva.cli.restore import restore
 from elva.cli.review import review
 from elva.cli.score import score
 from elva.cli.train import train
@@ -61,3 +66,5 @@ def main() -> None:
 
 for command in (score, review, report, export, forget, grade, train, evaluate, tune):
     main.add_command(command)
+for upkeep in (classes, child, reassign, decisions, restore):
+    main.add_command(upkeep)

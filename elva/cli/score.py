@@ -48,7 +48,7 @@ def score(
     scheduler: str | None,
 ) -> None:
     """Score recordings, a manifest of them, or a table of typed answers."""
-    from elva.cli.changes import changes_summary, nothing_summary
+    from elva.cli.changes import changes_summary, contents_line, nothing_summary
     from elva.cli.summaries import intake_listing, run_summary
     from elva.intake.responses import read_responses
     from elva.intake.word_lists import load_items
@@ -89,17 +89,21 @@ def score(
         folder.check_writable()
         scored = job.run(responses)
         items = with_named(items, scored)
-        run = Run(scored, items, bundle, job.about(scored), tuple(p.resolve() for p in paths))
+        sources, chosen = tuple(path.resolve() for path in paths), {"language": language or ""}
+        run = Run(scored, items, bundle, job.about(scored), sources, chosen)
         outcome = folder.save(run, add, functools.partial(correct, pipeline))
-        template = write_manifest_template(folder.path, scored) if not sessions else None
+        stored = [row.machine for row in outcome.rows] if outcome else scored
+        template = write_manifest_template(folder.path, stored) if not sessions else None
     if outcome is None:
         click.echo(nothing_summary(scored, folder, template), err=True)
         sys.exit(2)
     rows = outcome.rows
-    click.echo(run_summary(rows, folder, template))
     if changes := changes_summary(outcome, folder):
         click.echo(changes, err=True)
     folder.refresh()
+    click.echo(run_summary(rows, folder, template))
+    if add:
+        click.echo(contents_line(folder))
     if all(row.status == "error" for row in rows):
         sys.exit(2)
     sys.exit(1 if any(row.score is None for row in rows) else 0)

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from elva.doubts import DUPLICATE
 from elva.errors import InputError
-from elva.records import TASKS, Recording, Response
+from elva.records import Recording, Response
 from elva.storage import write_atomic
 from elva.store.codec import LABELS, decode, encode
 from elva.store.database import Database, now
+from elva.store.duplicates import recheck_duplicates
 from elva.store.identity import content_of, new_key
 from elva.store.reading import SHOWN, find_answer, find_row, select_rows
 from elva.store.roster import Roster
@@ -99,7 +101,10 @@ class Answers:
                     known.transcript not in (None, response.transcript)
                 ):
                     continue
-                own = decode(answer["doubts"], list[str])
+                own = [
+                    *decode(answer["doubts"], list[str]),
+                    *[DUPLICATE] * bool(answer["duplicate"]),
+                ]
                 response = replace(
                     response, reasons=tuple(r for r in response.reasons if r not in own)
                 )
@@ -150,8 +155,6 @@ class Answers:
                 round_id = self._rounds.counterpart(
                     round_id, self._roster.child(child_id).classroom
                 )
-            if rescored and rescored.task not in TASKS:
-                raise InputError(f"A task is {' or '.join(TASKS)}.")
             known = self._rounds.items(row.round_id, spare=True) | self._rounds.items(
                 round_id, spare=True
             )
@@ -166,8 +169,11 @@ class Answers:
                 "UPDATE answers SET word = ?, task = ?, doubts = '[]', reassigned = 1 WHERE id = ?",
                 *(response.word, response.task, answer["id"]),
             )
+            recheck_duplicates(self._db, [row.child_id, child_id])
             if rescored:
-                set_score(self._db, answer["id"], rescored, first=True)
+                same_item = (rescored.word, rescored.task) == (answer["word"], answer["task"])
+                first = not same_item or row.first.status != "scored"
+                set_score(self._db, answer["id"], rescored, first=first)
                 if correction := row.correction:
                     edited = corrected or replace(rescored, transcript=correction.transcript)
                     append_score(self._db, answer["id"], edited, correction.id)

@@ -4,8 +4,9 @@ import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
-from elva.doubts import CHANGED, DUPLICATE
+from elva.doubts import CHANGED, About, Doubt
 from elva.records import Response
 from elva.store.answers import append_score, insert_answer, next_position, read_as, set_score
 from elva.store.codec import encode
@@ -41,6 +42,7 @@ class Run:
     model: str | None = None
     about: dict[str, str] = field(default_factory=dict)
     sources: Paths = ()  # the files and folders that it was given, as absolute paths
+    options: dict[str, Any] = field(default_factory=dict)  # its pipeline's, apart from the model
 
 
 class Filing:
@@ -85,7 +87,7 @@ class Filing:
                 self._update(answer, response, place, None if stays else position + index, origin)
                 edit = edits.get(number)
                 fresh = edit and rescored.get((index, edit.transcript or ""))
-                if edit and fresh and place[2:] == (response.word, response.task):
+                if edit and fresh and _takes_score(answer, response, place):
                     append_score(db, number, fresh, edit.id)
             else:
                 number = insert_answer(db, response, *place[:2], position + index, origin=origin)
@@ -251,8 +253,8 @@ class Filing:
         paths = db.codec.encode_paths(run.sources)
         db.run("INSERT OR IGNORE INTO sources (paths) VALUES (?)", paths)
         number = db.run(
-            "INSERT INTO runs (time, model, about) VALUES (?, ?, ?)",
-            *(now(), db.codec.relative(run.model or ""), encode(run.about)),
+            "INSERT INTO runs (time, model, about, options) VALUES (?, ?, ?, ?)",
+            *(now(), db.codec.relative(run.model or ""), encode(run.about), encode(run.options)),
         )
         return number, db.value("SELECT id FROM sources WHERE paths = ?", paths)
 
@@ -285,9 +287,7 @@ class Filing:
             *(position, *place, read_as(response), *origin, number),
         )
         last = db.value("SELECT response FROM scores WHERE id = ?", answer["score_id"])
-        if place[2:] == (response.word, response.task) and last != db.codec.encode_response(
-            response
-        ):
+        if _takes_score(answer, response, place) and last != db.codec.encode_response(response):
             # Once a person has decided, a new score may have learnt from that very decision.
             judged = db.value("SELECT 1 FROM standing WHERE answer_id = ?", number)
             same = answer["status"] == "scored" and place[2:] == _place_of(answer)[2:]
@@ -306,20 +306,27 @@ class Filing:
         for number, place in zip(self.filed, places, strict=True):
             others = [a for a in there[place] if a["id"] != number] if all(place) else []
             ours = [a for a in others if a["source_id"] in self._ours or not a["source_id"]]
-            doubts = {
-                CHANGED: any(a["judged"] and not a["shown"] for a in ours)
-                or keys[number].partition("-")[0] in lost,
-                DUPLICATE: any(a["shown"] for a in others),
-            }
-            stored = encode([doubt for doubt, applies in doubts.items() if applies])
+            changed = any(a["judged"] and not a["shown"] for a in ours)
+            changed = changed or keys[number].partition("-")[0] in lost
+            duplicate = any(a["shown"] for a in others)
             self._db.run(
-                "UPDATE answers SET doubts = ?1 WHERE id = ?2 AND doubts != ?1", stored, number
+                """UPDATE answers SET doubts = ?,
+                duplicate = CASE WHEN ?2 OR duplicate = 0 THEN ?2 END WHERE id = ?""",
+                *(encode([CHANGED] if changed else []), duplicate, number),
             )
 
     def _lost(self) -> list[sqlite3.Row]:
         return self._db.all(
             f"{_STORED} WHERE a.source_id IS NULL AND NOT a.shown AND s.status = ?", LOST
         )
+
+
+def _takes_score(answer: sqlite3.Row, response: Response, place: Place) -> bool:
+    """Not if it was made under labels that a person has since put right."""
+    mislabelled = any(isinstance(r, Doubt) and r.about == About.LABELS for r in response.reasons)
+    return place[2:] == (response.word, response.task) and not (
+        answer["reassigned"] and mislabelled
+    )
 
 
 def _place_of(answer: sqlite3.Row) -> Place:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from elva.doubts import DUPLICATE
 from elva.errors import InputError
 from elva.store.codec import LABELS, decode, storable
 from elva.store.database import AMONG, Database, listed
@@ -75,6 +76,10 @@ def _row(db: Database, answer: sqlite3.Row, decided: list[sqlite3.Row]) -> Row:
         machine = db.codec.decode_response(rescored, labels)
     if answer["doubts"] != "[]" and not any(decision.verdict for decision in decisions):
         machine = machine.flagged(*decode(answer["doubts"], list[str]))
+    if answer["duplicate"]:
+        machine = machine.flagged(DUPLICATE)
+    elif answer["duplicate"] == 0 and DUPLICATE in machine.reasons:
+        machine = replace(machine, reasons=tuple(r for r in machine.reasons if r != DUPLICATE))
     return Row(
         answer["key"],
         original,

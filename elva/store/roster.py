@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from elva.errors import InputError
 from elva.store.database import Database
+from elva.store.duplicates import recheck_duplicates
 from elva.store.identity import checked, same_name, tidy
 from elva.store.rounds import IN_USE, Rounds, class_id
 
@@ -46,13 +47,16 @@ class Roster:
         )
         return [name for (name,) in found]
 
+    def spelt(self, name: str) -> str:
+        """The class that a person means by `name`, in any case, or else `name` for a new one."""
+        alike = [known for known in self.classes() if same_name(known) == same_name(name)]
+        return alike[0] if len(alike) == 1 else tidy(name)
+
     def find_class(self, name: str) -> str:
-        """The class that a person means by `name`, in whatever case."""
-        classes = self.classes()
-        alike = [known for known in classes if same_name(known) == same_name(name)]
-        if tidy(name) in classes or len(alike) == 1:
-            return tidy(name) if tidy(name) in classes else alike[0]
-        known = ", ".join(repr(known) for known in classes) or "none"
+        """As `spelt`, but the class `name` must be there."""
+        if (found := self.spelt(name)) in self.classes():
+            return found
+        known = ", ".join(map(repr, self.classes())) or "none"
         raise InputError(f"There is no class {name!r}. The classes are: {known}.")
 
     def add_class(self, name: str) -> str:
@@ -156,6 +160,7 @@ class Roster:
                 *(into, child_id),
             )
             self._db.run("DELETE FROM children WHERE id = ?", child_id)
+            recheck_duplicates(self._db, [into])
             self.remember(into, child.classroom, child.name)
             return target
 

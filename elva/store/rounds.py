@@ -65,6 +65,15 @@ class Rounds:
             return found[0]
         raise InputError("That round is no longer in the gradebook.")
 
+    def find(self, name: str, classroom: str | None = None) -> list[Round]:
+        """The rounds that a person means by `name`, in `classroom` or in any class."""
+        rounds = self.all(classroom)
+        found = [each for each in rounds if each.name == tidy(name)]
+        if found := found or [each for each in rounds if same_name(each.name) == same_name(name)]:
+            return found
+        known = ", ".join(dict.fromkeys(repr(each.name) for each in rounds)) or "none"
+        raise InputError(f"There is no round {name!r}. The rounds are: {known}.")
+
     def create(self, classroom: str, name: str, items: ItemBank, date: str = "") -> Round:
         """Plan a round of `classroom` called `name`, on the words `items`, for the day `date`."""
         name, date = checked(name, "round"), checked_date(date)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from elva.records import Response
 from elva.store.database import AMONG, Database, listed
@@ -77,6 +78,14 @@ class Runs:
             for name, value in json.loads(about).items():
                 found.setdefault(name, {})[value] = None
         return {name: ", ".join(values) for name, values in found.items()}
+
+    def options_of(self, answer_id: str) -> dict[str, Any]:
+        """The arguments, `model` among them, of the pipeline that scored the answer `answer_id`."""
+        stored = self._db.value(
+            "SELECT options FROM runs r JOIN answers a ON a.run_id = r.id WHERE a.key = ?",
+            answer_id,
+        )
+        return {**json.loads(stored or "{}"), "model": self.model_of(answer_id)}
 
     def model_of(self, answer_id: str) -> str | None:
         """The folder of the model that scored the answer `answer_id`, or None for the built-in."""

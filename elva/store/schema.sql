@@ -38,7 +38,13 @@ CREATE TABLE absences (
     child_id INTEGER NOT NULL REFERENCES children ON DELETE CASCADE,
     PRIMARY KEY (round_id, child_id)
 );
-CREATE TABLE runs (id INTEGER PRIMARY KEY, time TEXT NOT NULL, model TEXT NOT NULL, about TEXT NOT NULL);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    model TEXT NOT NULL,
+    about TEXT NOT NULL,
+    options TEXT NOT NULL DEFAULT '{}'
+);
 CREATE TABLE sources (id INTEGER PRIMARY KEY, paths TEXT NOT NULL UNIQUE);  -- what a run was given
 CREATE TABLE answers (
     id INTEGER PRIMARY KEY,
@@ -53,6 +59,7 @@ CREATE TABLE answers (
     read_as TEXT NOT NULL,                     -- the labels that its input gave it
     reassigned INTEGER NOT NULL DEFAULT 0,     -- by hand, so those labels no longer place it
     doubts TEXT NOT NULL DEFAULT '[]',         -- the gradebook's own
+    duplicate INTEGER,                         -- one of several to its item; NULL leaves it as read
     run_id INTEGER REFERENCES runs,
     source_id INTEGER REFERENCES sources,
     score_id INTEGER,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from elva.errors import InputError
 from elva.store.database import AMONG, Database, listed, now
+from elva.store.duplicates import recheck_duplicates
 
 _KEPT = "position, round_id, child_id, word, task, read_as, run_id, source_id, score_id"
 
@@ -116,6 +117,8 @@ class Versions:
                 number,
             )
             self._restore_rounds(number, whole)
+            marked = self._db.all("SELECT DISTINCT child_id FROM answers WHERE duplicate NOTNULL")
+            recheck_duplicates(self._db, (child for (child,) in marked))
             return None if drop_if_unchanged(self._db, replaced) else self.get(replaced)
 
     def _restore_rounds(self, number: int, whole: bool) -> None:

@@ -60,7 +60,7 @@ class Review:
     _publisher: Publisher = field(init=False)
     _seen: dict[str, int] = field(init=False, default_factory=dict)  # the last decision shown
     _sample: list[str] = field(init=False, default_factory=list)
-    _pipelines: list[tuple[object, Stage[Response]]] = field(init=False, default_factory=list)
+    _built: tuple[object, Stage[Response]] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self._publisher = Publisher(self.folder)
@@ -174,12 +174,10 @@ class Review:
         if self.pipeline is not None:
             return self.pipeline
         book = self.folder.book
-        items, model = book.rounds.items(row.round_id, spare=True), book.runs.model_of(row.id)
-        for settings, pipeline in self._pipelines:
-            if settings == (items, model):
-                return pipeline
-        self._pipelines = [((items, model), scoring_pipeline(items, model=model))]
-        return self._pipelines[0][1]
+        wanted = book.rounds.items(row.round_id, spare=True), book.runs.options_of(row.id)
+        if self._built is None or self._built[0] != wanted:
+            self._built = wanted, scoring_pipeline(wanted[0], **wanted[1])
+        return self._built[1]
 
     def _saved(self, row: Row) -> dict[str, Any]:
         return {

@@ -10,6 +10,7 @@ let position = 0;
 let busy = false;
 
 const current = () => queue[position];
+const childOf = (answer) => [answer.student, answer.class].filter(Boolean).join(" · ");
 const withToken = (path) => path + location.search;
 
 function say(text, isProblem = false) {
@@ -27,7 +28,9 @@ async function request(path, body) {
     throw new Error("elva review is not running. Start it again, and open its new link.");
   });
   const reply = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(reply.error || "Open the link that elva review printed.");
+  if (!response.ok && !reply.conflict) {
+    throw new Error(reply.error || "Open the link that elva review printed.");
+  }
   return reply;
 }
 
@@ -46,7 +49,7 @@ function applyFilters() {
   const [child, word, flag] = ["child", "word", "flag"].map((id) => $(id).value);
   queue = state.answers.filter(
     (answer) =>
-      (!child || answer.student === child) &&
+      (!child || childOf(answer) === child) &&
       (!word || answer.word === word) &&
       (!flag || (flag === FLAGGED ? answer.flags.length : answer.flags.includes(flag))),
   );
@@ -85,17 +88,19 @@ function show() {
     $("done").textContent = closingWords();
     return;
   }
-  const item = state.items[answer.word] ?? { definitions: [], examples: [] };
+  const item = answer.item ?? state.items[answer.word] ?? { definitions: [], examples: [] };
   const isDefinition = answer.task === "definition";
   $("card").dataset.id = answer.id;
-  $("who").textContent = [`Child ${answer.student}`, answer.wave].filter(Boolean).join(" · ");
+  $("who").textContent = [`Child ${childOf(answer)}`, answer.wave].filter(Boolean).join(" · ");
   $("question").textContent = isDefinition
     ? `What does “${answer.word}” mean?`
     : `Use “${answer.word}” in a sentence.`;
   $("transcript").value = answer.transcript;
   const sure = answer.confidence ? `, ${Math.round(100 * answer.confidence)}% sure` : "";
   const machine = answer.machine === "error" ? "no score" : `${answer.machine}${sure}`;
-  $("machine").textContent = state.blind ? "" : `Machine: ${machine}`;
+  const people = (answer.verdicts ?? []).map((each) => `${each.reviewer}: ${each.verdict}`);
+  if (answer.corrected_by) people.push(`corrected by ${answer.corrected_by}`);
+  $("machine").textContent = state.blind ? "" : [`Machine: ${machine}`, ...people].join(" · ");
   fillList($("flags"), answer.flags);
   fillList($("definitions"), item.definitions);
   $("example").textContent = item.description || item.examples[0] || "";
@@ -125,16 +130,26 @@ async function save(path, body, afterwards) {
   if (busy) return;
   busy = true;
   try {
-    const reply = await request(path, body);
+    let reply = await request(path, body);
+    while (reply.conflict && confirm(`${reply.error} Replace it with yours? Both are kept.`)) {
+      reply = await request(path, body);
+    }
     const answer = state.answers.find((each) => each.id === reply.answer.id) ?? {};
     Object.assign(answer, reply.answer);
+    if (reply.conflict) {
+      say(`Not saved: ${reply.error}`, true);
+      show();
+      return false;
+    }
     state.agreement = reply.agreement;
-    afterwards(answer);
+    afterwards(answer, reply);
     if (reply.warning) say(`Saved. ${reply.warning}`, true);
     show();
     $("card").focus();
+    return true;
   } catch (error) {
-    say(`Not saved: ${error.message}`, true);
+    say(`${path === "/api/undo" ? "Not undone" : "Not saved"}: ${error.message}`, true);
+    return false;
   } finally {
     busy = false;
   }
@@ -155,17 +170,16 @@ const isEdited = () => $("transcript").value !== current().transcript.replace(/\
 
 async function saveTranscript() {
   say("Scoring again…");
-  await save("/api/edit", { id: current().id, transcript: $("transcript").value }, (answer) =>
-    say(answer.verdict ? "Transcript saved. Your own score still stands." : "Transcript saved and scored again."),
+  return save("/api/edit", { id: current().id, transcript: $("transcript").value }, (answer) =>
+    say(answer.verdict ? "Transcript saved. The score that was given still stands." : "Transcript saved and scored again."),
   );
-  return !isEdited();
 }
 
 function undo() {
-  save("/api/undo", {}, (answer) => {
+  save("/api/undo", {}, (answer, reply) => {
     if (!queue.includes(answer)) queue.splice(position, 0, answer);
     position = queue.indexOf(answer);
-    say("Undone.");
+    say(reply.undone);
   });
 }
 
@@ -217,7 +231,7 @@ async function start() {
   state = await request("/api/state");
   const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
   const flags = distinct(state.answers.flatMap((answer) => answer.flags));
-  fillSelect($("child"), "All", distinct(state.answers.map((answer) => answer.student)));
+  fillSelect($("child"), "All", distinct(state.answers.map(childOf)));
   fillSelect($("word"), "All", distinct(state.answers.map((answer) => answer.word)));
   fillSelect($("flag"), "All answers", flags);
   $("flag").add(new Option("Any flag", FLAGGED, false, flags.length > 0), 1);
