@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from elva.asr.recognizer import Transcript
     from elva.errors import ElvaError
     from elva.intake.responses import read_responses
-    from elva.intake.word_lists import load_items
+    from elva.intake.word_lists import load_items, parse_items
     from elva.pipelines.core import Pipeline, Stage
     from elva.pipelines.grading import grading_pipeline
     from elva.pipelines.presets import scoring_pipeline
@@ -36,6 +36,7 @@ __all__ = [
     "Waveform",
     "grading_pipeline",
     "load_items",
+    "parse_items",
     "read_responses",
     "scoring_pipeline",
 ]

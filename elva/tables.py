@@ -78,18 +78,24 @@ class Table:
 
 def read_tables(path: Path, is_header: HeaderTest, wanted: str) -> list[Table]:
     """Every sheet that has a header which `is_header` accepts. `wanted` describes that header."""
-    content = files.read_bytes(path)
-    if content.startswith(b"\xd0\xcf\x11\xe0") or path.suffix.lower() == ".ods":
-        raise InputError(f"{path} is an old, locked or OpenDocument workbook. Save it as xlsx.")
-    if content.startswith(b"PK\x03\x04"):
-        tables = _read_workbook(path, content, is_header)
-    else:
-        tables = _read_delimited(path, files.decode(content, str(path)), is_header)
+    tables = find_tables(path, is_header)
     if not tables:
         raise InputError(f"{path} has no header row with {wanted}.")
     if not any(table.body for table in tables):
         raise InputError(f"{path} has a header but no rows.")
     return tables
+
+
+def find_tables(path: Path, is_header: HeaderTest, text: str | None = None) -> list[Table]:
+    """Like `read_tables`, but there may be none. `text` is read in place of the file."""
+    if text is not None:
+        return _read_delimited(path, text, is_header)
+    content = files.read_bytes(path)
+    if content.startswith(b"\xd0\xcf\x11\xe0") or path.suffix.lower() == ".ods":
+        raise InputError(f"{path} is an old, locked or OpenDocument workbook. Save it as xlsx.")
+    if content.startswith(b"PK\x03\x04"):
+        return _read_workbook(path, content, is_header)
+    return _read_delimited(path, files.decode(content, str(path)), is_header)
 
 
 def _read_delimited(path: Path, text: str, is_header: HeaderTest) -> list[Table]:

@@ -146,6 +146,6 @@ def test_a_stray_control_character_is_dropped():
 
 
 def test_an_item_needs_a_definition():
-    write_table("items.csv", ["word", "definition"], ["bark", ""])
-    with pytest.raises(ElvaError, match="row 2: 'bark' has no definition"):
+    write_table("items.csv", ["word", "definition"], ["snorkel", ""])
+    with pytest.raises(ElvaError, match="row 2: 'snorkel' has no definition"):
         load_items("items.csv")

@@ -23,6 +23,7 @@ from elva.cli.review import review
 from elva.cli.score import score
 from elva.cli.train import train
 from elva.cli.tune import tune
+from elva.cli.words import words
 from elva.errors import ElvaError
 
 NOTHING_DONE, INTERRUPTED = 2, 130
@@ -64,7 +65,7 @@ def main() -> None:
     logger.propagate = False
 
 
-for command in (score, review, report, export, forget, grade, train, evaluate, tune):
+for command in (score, words, review, report, export, forget, grade, train, evaluate, tune):
     main.add_command(command)
 for upkeep in (classes, child, reassign, decisions, restore):
     main.add_command(upkeep)

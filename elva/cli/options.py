@@ -24,7 +24,7 @@ items = click.option(
     "item_tables",
     type=EXISTING,
     multiple=True,
-    help="Your own table of words and definitions. Repeat it to merge tables.",
+    help="Your word list: bare words, or with definitions. Repeat it to merge lists.",
 )
 device = click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
 settings = click.option("--settings", type=EXISTING, help="The folder that `elva tune` wrote.")

@@ -61,6 +61,7 @@ def senses_of(word: str) -> tuple[Sense, ...]:
     return _page(key[0]).get(key, ()) if key and key[0] in string.ascii_lowercase else ()
 
 
+@functools.lru_cache(maxsize=1024)
 def find(written: str) -> tuple[Sense, ...]:
     """Like `senses_of`, but also for an inflection, which has only the senses that take it."""
     word = re.sub(r"^(an?|the) ", "", " ".join(words(headword(written))))
