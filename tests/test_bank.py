@@ -10,6 +10,7 @@ import pytest
 from elva.records import SCORES, TASKS
 from elva.text import fold, words
 from elva.words import bank
+from elva.words.items import Item
 
 ENTRIES = list(bank.entries())
 SENSES = list(chain(*ENTRIES))
@@ -25,7 +26,7 @@ def tables():
 def frame(text, sense):
     """A text with its word blanked, which is what a template would repeat."""
     tokens = words(text)
-    marked = zip(tokens, bank.as_item([sense]).mentions(tokens, exact=True), strict=True)
+    marked = zip(tokens, Item(sense.word, ()).mentions(tokens, exact=True), strict=True)
     return " ".join("_" if is_word else token for token, is_word in marked)
 
 
@@ -56,10 +57,7 @@ def test_every_sense_has_its_fields():
 
 
 def test_examples_use_the_word_and_definitions_do_not():
-    def uses(text, sense):
-        return any(bank.as_item([sense]).mentions(words(text)))
-
-    assert [s.word for s in SENSES if not uses(s.example, s)] == []
+    assert [s.word for s in SENSES if not any(Item(s.word, ()).mentions(words(s.example)))] == []
     assert [s.word for s in SENSES for text in s.definitions if "_" in frame(text, s)] == []
 
 
@@ -70,8 +68,16 @@ def test_the_most_taught_words_have_scored_answers():
         assert 28 <= len(sense.samples) <= 40, sense.word
         covered = {(sample.task, sample.score) for sample in sense.samples}
         assert covered == {(task, score) for task in TASKS for score in SCORES}, sense.word
-        said = [(sample.task, fold(sample.text)) for sample in sense.samples]
-        assert len(set(said)) == len(said), sense.word
+
+
+def test_no_answer_is_written_twice_or_given_two_scores(tables):
+    for word, (fields, *_) in tables:
+        for answers in (fields[x][task] for x in bank.LANGUAGES if x in fields for task in TASKS):
+            said = [fold(text) for text in chain(*answers)]
+            assert len(set(said)) == len(said), word
+    for sense in ANSWERED:  # `normal` is an answer in both languages
+        scored = {(x.task, fold(x.text), x.score) for x in sense.samples}
+        assert len({(task, text) for task, text, _ in scored}) == len(scored), sense.word
 
 
 def test_a_third_of_the_answers_are_spanish_or_mixed(tables):
