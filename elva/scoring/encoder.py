@@ -58,7 +58,7 @@ class Encoder:
         quiet = len(missing) < 300 or not log.isEnabledFor(logging.INFO)
         with tqdm(total=len(missing), desc="Encoding", unit=" texts", disable=quiet) as bar:
             for batch in self._batches(missing):
-                pooled = _device(self.device).run(functools.partial(self._forward, batch))
+                pooled = device_for(self.device).run(functools.partial(self._forward, batch))
                 fresh = {
                     key: matrix[row]
                     for row, text in enumerate(batch)
@@ -126,7 +126,7 @@ class Encoder:
 
 
 @functools.cache
-def _device(wanted: str) -> Device:
+def device_for(wanted: str) -> Device:
     return Device(wanted)
 
 

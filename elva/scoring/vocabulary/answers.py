@@ -41,8 +41,11 @@ class Answer:
         marked = zip(tokens, self.item.mentions(tokens), strict=True)
         parts: list[str] = []
         for is_target, run in itertools.groupby(marked, key=lambda pair: pair[1]):
-            gloss = glossed([token for token, _ in run])
-            lost = is_target and not any(replace(self.item, spanish=()).mentions(gloss))
+            said = [token for token, _ in run]
+            gloss = glossed(said)
+            # In a definition, a translation that glosses to other words is a synonym, and stays.
+            lost = is_target and (self.task == "sentence" or gloss == said)
+            lost = lost and not any(replace(self.item, spanish=()).mentions(gloss))
             parts += [canonical(self.item.word)] if lost else gloss
         return " ".join(parts)
 

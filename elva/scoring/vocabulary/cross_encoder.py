@@ -10,9 +10,6 @@ from elva.records import Floats
 from elva.scoring.encoder import Encoder, load_pretrained
 from elva.scoring.vocabulary.pairs import Pair
 
-# `layers.N.MODULE.down` and `.up` are a low-rank change to that module. `head.*` replaces the head.
-Adapter = Mapping[str, Floats]
-
 MAX_TOKENS = 64
 _TOKENS_PER_BATCH = 1024
 
@@ -25,7 +22,7 @@ class _Layers(nn.Module):
         self.layers = nn.ModuleDict(layers)
         self.positions = nn.Buffer(positions, persistent=False)
 
-    def merge(self, adapter: Adapter) -> None:
+    def merge(self, adapter: Mapping[str, Floats]) -> None:
         """Add the adapter's changes to those of its layers that are here."""
         tensors = {
             name: torch.tensor(values, dtype=torch.float32) for name, values in adapter.items()

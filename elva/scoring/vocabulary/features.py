@@ -1,4 +1,4 @@
-"""The frozen features behind the default scorer. A change here needs a new bundle format."""
+"""The features that ridge weights apply to. A change here needs a new bundle format."""
 
 import zlib
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from elva.records import Floats
 from elva.scoring.encoder import Encoder
 from elva.scoring.vocabulary.answers import Answer, unit
 from elva.scoring.vocabulary.cloze import BLANK, NO_BLANK, Cloze, MaskedEncoder
+from elva.scoring.vocabulary.pairs import Pair, pair_of
+from elva.scoring.vocabulary.reader import Adapter, Reader
 from elva.text import canonical
 
 Blocks = dict[str, Floats]
@@ -34,15 +36,41 @@ class Features:
 
     def closest(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[str]:
         """For each text, the one of its choices that is nearest in meaning."""
+        return [ranked[0] for ranked in self.ranked(texts, choices)]
+
+    def ranked(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[str]]:
+        """For each text, its choices from the nearest in meaning to the farthest."""
         distinct = list(dict.fromkeys(choice for options in choices for choice in options))
         vectors = dict(zip(distinct, self.meanings(distinct), strict=True))
         return [
-            max(options, key=lambda choice: float(vectors[choice] @ vector))
+            sorted(options, key=lambda choice: -float(vectors[choice] @ vector))
             for vector, options in zip(self.meanings(texts), choices, strict=True)
         ]
 
     def extract(self, answers: Sequence[Answer]) -> Blocks:
         """Named blocks of features, one row an answer. The answers share one task."""
+        middle, last, logits = self._entailment(answers)
+        in_english = [self._in_english(answer) for answer in answers]
+        meaning, overlap, likeness = self._against_item(answers)
+        usage = MaskedEncoder(self.usage, ("mean:8",), device=self.device)
+        return {
+            "meaning": meaning,
+            "overlap": overlap,
+            "usage": usage.embed([answer.plain for answer in in_english]),
+            "entailment_middle": middle,
+            "entailment_last": last,
+            "likeness": np.hstack([likeness, logits]),
+            "surface": np.array([*map(_surface, in_english, answers)], np.float32),
+            "cloze": self._cloze(in_english),
+            "spelling": np.array([_spelling(answer.plain) for answer in in_english]),
+        }
+
+    def _in_english(self, answer: Answer) -> Answer:
+        """The answer as the English-only features read it."""
+        return answer
+
+    def _entailment(self, answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
+        """The entailment model's middle layer, last layer and verdict."""
         texts = [answer.plain for answer in answers]
         references = self.closest(texts, [a.item.references(a.task) for a in answers])
         pairs = [
@@ -53,18 +81,7 @@ class Features:
         ]
         nli = Encoder(self.entailment, ("mean:4", "mean:-1", "logits"), device=self.device)
         middle, last, logits = nli.embed_each(pairs)
-        meaning, overlap, likeness = self._against_item(answers)
-        return {
-            "meaning": meaning,
-            "overlap": overlap,
-            "usage": MaskedEncoder(self.usage, ("mean:8",), device=self.device).embed(texts),
-            "entailment_middle": middle,
-            "entailment_last": last,
-            "likeness": np.hstack([likeness, logits]),
-            "surface": np.array([_surface(answer) for answer in answers], np.float32),
-            "cloze": self._cloze(answers),
-            "spelling": np.array([_spelling(text) for text in texts]),
-        }
+        return middle, last, logits
 
     def _against_item(self, answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
         whole = self.meanings([answer.plain for answer in answers])
@@ -103,13 +120,45 @@ class Features:
         return values
 
 
+@dataclass(frozen=True, kw_only=True)
+class TunedFeatures(Features):
+    """The same with a fine-tuned entailment model, and with Spanish glossed into English."""
+
+    adapters: tuple[Adapter, ...]
+    keep_states: bool = False
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.entailment, self.adapters, self.device, self.keep_states)
+
+    def pairs(self, answers: Sequence[Answer]) -> list[Pair]:
+        ranked = self.ranked([a.plain for a in answers], [a.item.definitions for a in answers])
+        return list(map(pair_of, answers, ranked))
+
+    def extract(self, answers: Sequence[Answer]) -> Blocks:
+        reading = self.reader.read(self.pairs(answers))
+        scores = {"written_score": reading.written_score, "tuned_score": reading.tuned_score}
+        return super().extract(answers) | scores
+
+    def _in_english(self, answer: Answer) -> Answer:
+        return _Glossed(answer.english, answer.item, answer.task)
+
+    def _entailment(self, answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
+        reading = self.reader.read(self.pairs(answers))
+        return reading.middle, reading.last, reading.written_score[:, None]
+
+
+class _Glossed(Answer):
+    language = "en"
+
+
 def _blanked(answer: Answer, blank: str) -> str:
     tokens = answer.plain.split()
     marked = zip(tokens, answer.item.mentions(tokens), strict=True)
     return " ".join(" ".join(blank if is_target else t for t, is_target in marked).split())
 
 
-def _surface(answer: Answer) -> list[float]:
+def _surface(answer: Answer, as_said: Answer) -> list[float]:
     tokens = answer.plain.split()
     length = float(np.log1p(min(len(tokens), 40)))
     has_word = any(answer.item.mentions(tokens))
@@ -120,7 +169,7 @@ def _surface(answer: Answer) -> list[float]:
         has_word,
         any(answer.item.mentions(tokens, exact=True)),
         has_word * length,
-        answer.language == "es",
+        as_said.language == "es",
         linked,
         linked and has_word,
     ]
