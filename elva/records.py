@@ -32,6 +32,15 @@ class Status(StrEnum):
 _STATUSES: dict[str, str] = {status.value: status for status in Status}
 
 
+class Evidence(StrEnum):
+    """The best that a word's scores rest on."""
+
+    RATED = "rated"  # the model was trained on people's ratings of this word
+    REVIEWED = "reviewed"  # the user's own decisions or sample answers
+    WRITTEN = "written"  # the bank's model-written answers
+    DEFINITION = "definition"
+
+
 @dataclass(frozen=True)
 class Recording:
     """An audio file, or the part of it from `start` to `end` seconds."""
@@ -109,7 +118,7 @@ class Response(Record):
     matched_definition: str = ""
     rubric_reason: str = ""
     scored_by: str = ""  # the model, and how many of people's decisions it had learnt from
-    evidence: str = ""  # what the score rests on: `rated`, `reviewed`, `written` or `definition`
+    evidence: str = ""  # an `Evidence`, once it is scored
     extra: dict[str, str] = field(default_factory=dict, hash=False)  # a table's other columns
 
     @property

@@ -26,6 +26,11 @@ from elva.cli import options
 @click.option("--vad", type=click.Choice(["silero", "webrtc"]), default="silero", show_default=True)
 @click.option("--sessions", is_flag=True, help="Each file is one child's whole session.")
 @click.option("--dry-run", is_flag=True, help="Show how the input is matched, and score nothing.")
+@click.option(
+    "--learning/--no-learning",
+    default=None,
+    help="Whether decisions in review change other scores. The folder remembers.  [default: on]",
+)
 @options.device
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def score(
@@ -44,6 +49,7 @@ def score(
     vad: str,
     sessions: bool,
     dry_run: bool,
+    learning: bool | None,
     device: str,
     scheduler: str | None,
 ) -> None:
@@ -54,6 +60,7 @@ def score(
     from elva.intake.word_lists import load_items
     from elva.pipelines.corrections import correct
     from elva.pipelines.job import ScoringJob
+    from elva.pipelines.learning import Learner
     from elva.pipelines.presets import scoring_pipeline
     from elva.reports.folder import ResultsFolder, write_manifest_template
     from elva.store.rounds import checked_date
@@ -97,7 +104,11 @@ def score(
     if outcome is None:
         click.echo(nothing_summary(scored, folder, template), err=True)
         sys.exit(2)
+    if learning is not None:
+        folder.book.update_settings(learning=learning)
     rows = outcome.rows
+    if Learner(folder.book).learn_for(scored):
+        rows = folder.book.rows_with(row.id for row in rows)
     if changes := changes_summary(outcome, folder):
         click.echo(changes, err=True)
     folder.refresh()

@@ -13,6 +13,7 @@ from elva.pipelines.sessions import CutSessions
 from elva.pipelines.speech import Transcribe
 from elva.pipelines.stages import DetectDontKnow, MatchItems, SetAsideExaminer
 from elva.records import Response
+from elva.scoring.vocabulary.answers import Scorer
 from elva.words.items import ItemBank
 from elva.words.lookup import AnyWord
 
@@ -20,7 +21,7 @@ from elva.words.lookup import AnyWord
 def scoring_pipeline(
     items: ItemBank | None = None,
     *,
-    model: str | Path | None = None,
+    model: str | Path | Scorer | None = None,
     asr: str | Recognizer = "small",
     vad: str = "silero",
     language: str = "",
@@ -31,7 +32,7 @@ def scoring_pipeline(
 
     Args:
         items: The words, from `load_items`. By default, the built-in list.
-        model: The folder of a scorer from `elva train`. By default, the built-in one.
+        model: The folder of a scorer from `elva train`, or a scorer. By default, the built-in one.
         asr: A Whisper size, hub id or folder, or any object with `transcribe` and `fingerprint`.
         vad: What finds speech: `silero` or `webrtc`.
         language: `en` or `es`, instead of detecting it.

@@ -19,9 +19,9 @@ from elva.doubts import (
     UNTRAINED_LANGUAGE,
 )
 from elva.pipelines.core import Stage
-from elva.records import Response, Status
+from elva.records import Evidence, Response, Status
 from elva.scoring.vocabulary.answers import Answer, Judgement, Scorer
-from elva.scoring.vocabulary.families import load_scorer
+from elva.scoring.vocabulary.families import load_named
 from elva.text import words
 from elva.words.items import ItemBank
 
@@ -32,19 +32,34 @@ _SOUNDS_ALIKE = 58
 
 @dataclass
 class Score(Stage[Response]):
-    """Scores each attempt 0-2 with a model bundle, by default the built-in one."""
+    """Scores each attempt 0-2.
+
+    Args:
+        items: The words, from `load_items`.
+        model: The folder of a scorer from `elva train`, or any object with `languages`, `tasks`
+            and `judge`. By default, the built-in one.
+        device: `auto`, `cpu` or `cuda`.
+        review_below: The confidence under which a score is flagged. By default, the model's own.
+    """
 
     items: ItemBank
-    model: str | Path | None = None
+    model: str | Path | Scorer | None = None
     device: str = "auto"
-    review_below: float = REVIEW_BELOW
+    review_below: float | None = None
+
+    @property
+    def scorer(self) -> Scorer:
+        """The model, which is loaded on first use."""
+        return self._loaded[1]
 
     @cached_property
-    def scorer(self) -> Scorer:
-        return load_scorer(self.model, self.device)
+    def _loaded(self) -> tuple[str, Scorer]:
+        if isinstance(self.model, str | Path | None):
+            return load_named(self.model, self.device)
+        return type(self.model).__name__, self.model
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "scorer"}
+        return {name: value for name, value in vars(self).items() if name != "_loaded"}
 
     def wants(self, record: Response) -> bool:
         return not record.status
@@ -55,7 +70,7 @@ class Score(Stage[Response]):
 
     def about(self, records: Sequence[Response]) -> dict[str, str]:
         """The scorer's name, whatever the `records`."""
-        return {"scorer": Path(self.model).name if self.model else "built in"}
+        return {"scorer": self._loaded[0]}
 
     def process(self, records: Sequence[Response]) -> list[Response]:
         covered = [record for record in records if record.task in self.scorer.tasks]
@@ -88,9 +103,13 @@ class Score(Stage[Response]):
     def _scored(self, record: Response, judgement: Judgement) -> Response:
         tokens = words(record.text)
         spoken_sentence = record.machine_heard and record.task == "sentence"
+        unsure = judgement.unsure
+        if unsure is None or self.review_below is not None:
+            limit = REVIEW_BELOW if self.review_below is None else self.review_below
+            unsure = judgement.confidence < limit
         doubts = {
-            UNSURE: judgement.confidence < self.review_below,
-            NOT_VALIDATED: not judgement.validated,
+            UNSURE: unsure,
+            NOT_VALIDATED: judgement.unsure is None and not judgement.validated,
             UNTRAINED_LANGUAGE: (
                 bool(record.language) and record.language not in self.scorer.languages
             ),
@@ -108,4 +127,12 @@ class Score(Stage[Response]):
             confidence=round(judgement.confidence, 3),
             matched_definition=judgement.matched_definition,
             rubric_reason=judgement.rubric_reason,
+            scored_by=self._loaded[0],
+            evidence=judgement.evidence or self._evidence(record, judgement),
         ).flagged(*(doubt for doubt, applies in doubts.items() if applies))
+
+    def _evidence(self, record: Response, judgement: Judgement) -> Evidence:
+        if judgement.validated:
+            return Evidence.RATED
+        shown = any(sample.task == record.task for sample in self.items[record.word].samples)
+        return Evidence.REVIEWED if shown else Evidence.DEFINITION

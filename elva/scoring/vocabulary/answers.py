@@ -57,9 +57,14 @@ class Judgement:
     validated: bool  # whether the model was trained on this word, in this sense
     matched_definition: str = ""
     rubric_reason: str = ""
+    # A scorer that knows when to ask says so. The others are asked about on every new word.
+    unsure: bool | None = None
+    evidence: str = ""
 
 
 class Scorer(Protocol):
+    """Anything that can stand as `model=`."""
+
     @property
     def languages(self) -> Sequence[str]: ...
 
@@ -68,6 +73,8 @@ class Scorer(Protocol):
 
     def judge(self, answers: Sequence[Answer]) -> list[Judgement]: ...
 
+
+class TrainedScorer(Scorer, Protocol):
     def bundle(self) -> Bundle: ...
 
 

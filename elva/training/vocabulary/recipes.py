@@ -10,7 +10,7 @@ import numpy as np
 
 from elva import hub
 from elva.errors import InputError
-from elva.scoring.vocabulary.answers import Judgement, Scorer
+from elva.scoring.vocabulary.answers import Judgement, Scorer, TrainedScorer
 from elva.scoring.vocabulary.ridge import RidgeScorer
 from elva.training.search import Search, Settings
 from elva.training.splits import fold_numbers
@@ -52,7 +52,7 @@ class Recipe:
         dropped = len(ratings.rated) - len(english)
         return Ratings(english, ratings.left_out | ({"not English": dropped} if dropped else {}))
 
-    def fit(self, ratings: Sequence[Rating]) -> Scorer:
+    def fit(self, ratings: Sequence[Rating]) -> TrainedScorer:
         if self.name != DEFAULT:
             return self._paper().fit(ratings, self.settings)
         from elva.training.vocabulary.fit_ridge import fit_ridge
