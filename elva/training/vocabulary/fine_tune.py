@@ -103,7 +103,8 @@ def _train(
     steps = range(done, len(batches))
     for step in tqdm(steps, tuning.label, len(batches), initial=done, unit="step", disable=quiet):
         batch = [tuning.examples[row] for row in batches[step]]
-        predicted = top(states([example.pair for example in batch]))[:, 0]
+        with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
+            predicted = top(states([example.pair for example in batch]))[:, 0].float()
         scores, shares = predicted.new_tensor([(e.score, e.weight) for e in batch]).T
         torch.autograd.backward((shares * (predicted - scores) ** 2).mean())
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
@@ -120,3 +121,8 @@ def _train(
             write_atomic(path, safetensors.torch.save(saved))
             last_saved = time.monotonic()
     return saved
+
+
+def _has_bfloat16() -> bool:
+    """Where the processor has it, training is over twice as fast. Elsewhere it is slower."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
