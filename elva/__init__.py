@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from elva.intake.responses import read_responses
     from elva.intake.word_lists import load_items, parse_items
     from elva.pipelines.core import Pipeline, Stage
+    from elva.pipelines.corrections import correct
     from elva.pipelines.grading import grading_pipeline
     from elva.pipelines.presets import scoring_pipeline
     from elva.pipelines.score import Score
@@ -34,6 +35,7 @@ __all__ = [
     "Transcribe",
     "Transcript",
     "Waveform",
+    "correct",
     "grading_pipeline",
     "load_items",
     "parse_items",
@@ -44,7 +46,7 @@ __all__ = [
 _MODULES = (
     *("errors", "records", "asr.recognizer", "intake.word_lists", "intake.responses"),
     *("pipelines.core", "pipelines.speech", "pipelines.score", "pipelines.presets"),
-    "pipelines.grading",
+    *("pipelines.corrections", "pipelines.grading"),
 )
 
 

@@ -177,3 +177,12 @@ CHANGED = _define(
     About.ANSWER,
     "A person scored an earlier version of this answer. It has changed since.",
 )
+
+# A passage's
+SHORT_TEXT = _define("short_text", About.SCORE, "The text is short, so its grade is rough.")
+TURKISH_ESTIMATE = _define(
+    "turkish_estimate", About.SCORE, "The built-in grader's Turkish grades are an estimate."
+)
+NOT_TURKISH = _define(
+    "not_turkish", About.SCORE, "KOZTAM was trained on Turkish, and this text is not."
+)

@@ -43,7 +43,13 @@ class Evidence(StrEnum):
 
 @dataclass(frozen=True)
 class Recording:
-    """An audio file, or the part of it from `start` to `end` seconds."""
+    """An audio file, or a part of it.
+
+    Args:
+        path: The file.
+        start: The second at which the part begins. By default, the file's beginning.
+        end: The second at which it ends. By default, the file's end.
+    """
 
     path: str
     start: float | None = None
@@ -52,7 +58,12 @@ class Recording:
 
 @dataclass(frozen=True, eq=False)
 class Waveform:
-    """Audio in memory: an array or tensor, mono or with channels on either axis, and its rate."""
+    """Audio in memory.
+
+    Args:
+        samples: An array or tensor, mono or with channels on either axis.
+        rate: Samples a second.
+    """
 
     samples: Any
     rate: int
@@ -98,28 +109,53 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class Response(Record):
-    """One child's answer to one item. `status` is empty until a stage settles it."""
+    """One child's answer to one item. Give it a `word`, a `task`, and a `transcript` or `audio`.
+
+    Args:
+        status: `scored`, `DK`, `NR`, `unmatched` or `error`, and empty until a stage settles it.
+        reasons: Why it goes to a person.
+        student: The child's id or name.
+        classroom: The `class` column: two classes may each have a child 01.
+        wave: The round of testing, such as `pre`.
+        date: The day it was given, as YYYY-MM-DD, where the input says so.
+        word: The word that was asked, in any case.
+        task: `definition` or `sentence`.
+        file: The recording's name, as results show it.
+        audio: What to listen to, if there is no transcript.
+        audio_digest: Identifies the audio by its content.
+        transcript: All that was said, typed or recognised.
+        answer: The transcript without the examiner's words, if it had any.
+        corrected: Whether a person wrote the transcript in the place of an earlier one.
+        language: `en` or `es`. It is detected when empty.
+        machine_score: The scorer's 0, 1 or 2. Read `score`, which also covers DK and NR.
+        confidence: How likely a rater is to give that score.
+        matched_definition: The item's definition that the answer is nearest to.
+        rubric_reason: The reason that a rater would probably give.
+        scored_by: The model, and how many of people's decisions it had learnt from.
+        evidence: What the score rests on: `rated`, `reviewed`, `written` or `definition`.
+        extra: A table's other columns.
+    """
 
     student: str = ""
-    classroom: str = ""  # the `class` column: two classes may each have a child 01
+    classroom: str = ""
     wave: str = ""
-    date: str = ""  # the day it was given, as YYYY-MM-DD, where the input says so
+    date: str = ""
     word: str = ""
     task: str = ""
     file: str = ""
     audio: Recording | Waveform | None = None
     audio_digest: str = ""
     transcript: str | None = None
-    answer: str | None = None  # the transcript without the examiner's words
-    corrected: bool = False  # a person wrote the transcript in the place of an earlier one
+    answer: str | None = None
+    corrected: bool = False
     language: str = ""
     machine_score: int | None = None
     confidence: float | None = None
     matched_definition: str = ""
     rubric_reason: str = ""
-    scored_by: str = ""  # the model, and how many of people's decisions it had learnt from
-    evidence: str = ""  # an `Evidence`, once it is scored
-    extra: dict[str, str] = field(default_factory=dict, hash=False)  # a table's other columns
+    scored_by: str = ""
+    evidence: str = ""
+    extra: dict[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def text(self) -> str:
@@ -157,7 +193,23 @@ class Response(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Passage(Record):
-    """A text to be graded. `status` ends as `graded` or `error`."""
+    """A text to be graded. Give it an `id` and a `text`.
+
+    Args:
+        status: `graded` or `error`, and empty until a stage settles it.
+        reasons: Why its grade is doubtful, or why it has none.
+        id: Its name in the results.
+        text: The whole passage.
+        language: `en` or `tr`. It is detected when empty.
+        grade: The school grade that it suits.
+        difficulty: The grader's score, from which the grade is cut.
+        model: The grader's name.
+        category: The kind of text, if the grader tells kinds apart.
+        hardest_part: Where the hardest window is, for a text of several.
+        hardest_text: That window's text.
+        formulas: Each classic readability formula's value.
+        item_words: The item bank's words that it uses.
+    """
 
     id: str
     text: str = ""
@@ -166,7 +218,7 @@ class Passage(Record):
     difficulty: float | None = None
     model: str = ""
     category: str = ""
-    hardest_part: str = ""  # where it is, for a text of several windows
+    hardest_part: str = ""
     hardest_text: str = ""
     formulas: dict[str, float] = field(default_factory=dict, hash=False)
     item_words: tuple[str, ...] = ()

@@ -24,7 +24,13 @@ class TranscriptCache:
         self._warned = False
 
     def get(self, audio_digest: str, settings: str, student: str) -> Any:
-        """The stored value, or None if there is none or it is damaged."""
+        """The stored value, or None if there is none or it is damaged.
+
+        Args:
+            audio_digest: The audio's content.
+            settings: All else that the value depends on.
+            student: Who it is for. The entry is then theirs too, and is forgotten with them.
+        """
         try:
             students, value = _read(_path(audio_digest, settings))
         except (OSError, ValueError):
@@ -34,6 +40,7 @@ class TranscriptCache:
         return value
 
     def put(self, audio_digest: str, settings: str, value: Any, *students: str) -> None:
+        """Store `value` under `audio_digest` and `settings`, for `students`. A failure warns."""
         body = json.dumps([students, value]).encode()
         try:
             write_atomic(_path(audio_digest, settings), b"%08x" % zlib.crc32(body) + body)
@@ -44,7 +51,7 @@ class TranscriptCache:
 
 
 def forget_transcripts(student: str, audio_digests: Collection[str]) -> int:
-    """Delete a child's entries, and any too damaged to say whose they are."""
+    """Delete the entries of `student` or `audio_digests`, and any too damaged to name a child."""
     removed = 0
     for path in private_folder("transcripts").glob("*/*"):
         try:

@@ -24,13 +24,18 @@ Span = tuple[float, float]
 
 
 class VoiceDetector(Protocol):
+    """Any object that tells speech from other sound."""
+
     def probabilities(self, samples: Floats) -> Floats:
-        """For each whole frame of levelled audio, how likely it is to be speech."""
+        """For each whole frame of levelled `samples`, how likely it is to be speech."""
 
 
 @dataclass(frozen=True)
 class Silero:
+    """Silero's network, as faster-whisper ships it."""
+
     def probabilities(self, samples: Floats) -> Floats:
+        """For each frame of `samples`, how likely it is to be speech."""
         context = 64
         padded = np.pad(samples, (context, 0))
         frames = np.lib.stride_tricks.sliding_window_view(padded, context + FRAME)[::FRAME]
@@ -41,11 +46,12 @@ class Silero:
 
 @dataclass(frozen=True)
 class WebRtc:
-    """It answers only yes or no, so a probability is the share of yeses in a third of a second."""
+    """WebRTC's detector. `mode` runs from 0 to 3, where it is least ready to hear speech."""
 
     mode: int = 2
 
     def probabilities(self, samples: Floats) -> Floats:
+        """Around each frame of `samples`, the share of yeses in a third of a second."""
         import webrtcvad
 
         detector = webrtcvad.Vad(self.mode)
@@ -76,7 +82,7 @@ def _silero() -> Any:
 
 
 def levelled(samples: Floats) -> Floats:
-    """Whole frames, centred, with the loudest quarter second at an ordinary speaking level."""
+    """`samples` in whole frames, centred, with the loudest quarter second at a speaking level."""
     centred = np.pad(samples - samples.mean(), (0, -len(samples) % FRAME))
     loudness = np.sort(centred.reshape(-1, FRAME).std(1))[-8:][0]
     return np.asarray((centred * (0.1 / max(loudness, 1e-4))).clip(-1, 1), np.float32)
@@ -84,14 +90,18 @@ def levelled(samples: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Activity:
+    """A recording's `probabilities` of speech, one a frame."""
+
     probabilities: Floats
 
     @classmethod
     def of(cls, samples: Floats, detector: VoiceDetector) -> "Activity":
+        """What `detector` finds in `samples`, levelled a minute at a time."""
         blocks = (samples[start : start + _BLOCK] for start in range(0, len(samples), _BLOCK))
         return cls(np.concatenate([detector.probabilities(levelled(block)) for block in blocks]))
 
     def peak(self, span: Span | None = None) -> float:
+        """The highest probability in `span`, or in the whole recording."""
         return float(self.probabilities[_frames(span) if span else slice(None)].max())
 
     def spans(self, pause: float) -> list[Span]:
@@ -120,7 +130,7 @@ def _frames(span: Span) -> slice:
 
 
 def excerpts(samples: Floats, spans: list[Span]) -> list[Floats]:
-    """Each span's audio, padded no further than halfway to its neighbours."""
+    """The `samples` of each of `spans`, padded no further than halfway to its neighbours."""
     middles = [(one[1] + two[0]) / 2 for one, two in zip(spans, spans[1:], strict=False)]
     limits = [0.0, *middles, len(samples) / RATE]
     return [
@@ -130,7 +140,7 @@ def excerpts(samples: Floats, spans: list[Span]) -> list[Floats]:
 
 
 def speech_clips(samples: Floats, activity: Activity) -> list[Floats]:
-    """All the speech with long pauses shortened, in as few clips as fit Whisper's window."""
+    """The speech that `activity` finds in `samples`, in as few clips as fit Whisper's window."""
     clips: list[list[Floats]] = []
     for piece in excerpts(samples, activity.spans(pause=1.0)):
         if not clips or sum(map(len, clips[-1])) + len(piece) > (_LONGEST_CLIP + 1) * RATE:

@@ -73,7 +73,7 @@ def is_note(text: str, target: Collection[str] = ()) -> bool:
 
 
 def may_be_note(text: str, target: Collection[str] = ()) -> bool:
-    """Whether `text` could be a note, or has one in the place of some of its words."""
+    """Whether `text` could be a note, or has one among its words. `target` is as in `is_note`."""
     folded, phrase = fold(text).strip(), _phrase(text, target)
     if _NOT_SPEECH.fullmatch(folded) or text.strip() in ("TRUE", "FALSE"):
         return True

@@ -123,7 +123,7 @@ def match_word(heard: str, known: Collection[str]) -> tuple[str | None, bool]:
 
 
 def likeness(heard: str, word: str) -> float:
-    """From 0 to 100, by spelling and by sound."""
+    """How like `word` the words `heard` are, from 0 to 100, by spelling and by sound."""
     return max(
         (fuzz.ratio(h.replace(" ", ""), fold(word)) + fuzz.ratio(_sound(h), _sound(word))) / 2
         for h in (heard, re.sub(r"^(an?|the|to) ", "", heard))
@@ -139,8 +139,10 @@ def _sound(text: str) -> str:
 
 
 def is_praise(text: str) -> bool:
+    """Whether `text` is only an examiner's praise or patter."""
     return len(text) < 200 and bool(_ONLY_PRAISE.fullmatch(text))
 
 
 def without_closing_praise(text: str) -> str:
+    """`text` without the sentences of praise at its end."""
     return _CLOSING_PRAISE.sub("", text)

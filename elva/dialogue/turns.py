@@ -22,6 +22,8 @@ _SOMEWHAT = 45  # the likeness that is enough when something else points to the 
 
 @dataclass(frozen=True)
 class Utterance:
+    """Speech between two pauses: what was `heard` from `start` to `end` seconds."""
+
     start: float
     end: float
     heard: Transcript
@@ -30,10 +32,11 @@ class Utterance:
 
     @property
     def text(self) -> str:
+        """Its words."""
         return self.heard.text
 
     def part(self, start: int, end: int) -> "Utterance":
-        """Some of the text, at the times that an even pace would give it."""
+        """Characters `start` to `end`, at the times that an even pace would give them."""
         pace = (self.end - self.start) / max(len(self.text), 1)
         return Utterance(
             self.start + start * pace,
@@ -57,11 +60,17 @@ class Turn:
 
 
 def is_question(utterance: Utterance) -> bool:
+    """Whether `utterance` asks for a definition or a sentence."""
     return any(prompt.kind in TASKS for prompt in find_prompts(utterance.text))
 
 
 def turns(utterances: Sequence[Utterance], known: Collection[str]) -> list[Turn]:
-    """The questions asked, in order. A question asked twice running is one turn."""
+    """The questions asked, in order. A question asked twice running is one turn.
+
+    Args:
+        utterances: A session's speech, in order.
+        known: The words that may be asked about.
+    """
     dialogue = _Dialogue(known)
     for index, utterance in enumerate(utterances):
         following = utterances[index + 1] if index + 1 < len(utterances) else None
@@ -168,7 +177,7 @@ class _Dialogue:
             last.end = utterance.end
             last.doubts += [] if plain else [WHO_SPOKE]
         else:
-            doubts = [] if plain else [MISHEARD]
+            doubts: list[str] = [] if plain else [MISHEARD]
             self.turns.append(
                 Turn(word, task, utterance.start, utterance.end, utterance.text, [], doubts)
             )

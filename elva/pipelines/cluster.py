@@ -11,11 +11,16 @@ from elva.pipelines.core import R, Work
 
 @dataclass(frozen=True)
 class DaskExecutor:
-    """An executor for `Pipeline.run`. Dask runs a lost worker's windows again on another."""
+    """An executor for `Pipeline.run`. Dask runs a lost worker's windows again on another.
+
+    Args:
+        address: The scheduler's, such as `tcp://host:8786`.
+    """
 
     address: str
 
     def __call__(self, work: Work[R], batches: Iterable[Sequence[R]]) -> Iterator[list[R]]:
+        """The results of `work` on each of `batches`, in order."""
         try:
             import distributed
         except ImportError as error:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from elva.doubts import NOT_TURKISH, SHORT_TEXT, TURKISH_ESTIMATE
 from elva.errors import ModelError
 from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline, Stage
-from elva.records import Passage
+from elva.records import Passage, Status
 from elva.scoring.readability import prose
 from elva.scoring.readability.formulas import formulas
 from elva.scoring.readability.grader import Grader
@@ -22,7 +23,6 @@ log = logging.getLogger(__name__)
 
 MIN_WORDS, RELIABLE_WORDS = 10, 50
 MAX_CHARACTERS = 1_000_000
-TURKISH_ESTIMATE = "The built-in grader's Turkish grades are an estimate."
 
 
 def grading_pipeline(
@@ -34,18 +34,29 @@ def grading_pipeline(
     truncate: bool = False,
     device: str = "auto",
 ) -> Pipeline[Passage]:
-    """What `elva grade` runs."""
+    """What `elva grade` runs.
+
+    Args:
+        items: The words to look for in each passage. By default, the built-in list.
+        model: `builtin`, `koztam`, a KOZTAM.pt file, or a folder from `elva train`. By default,
+            KOZTAM for Turkish where it is available, and otherwise the built-in grader.
+        language: `en` or `tr`, instead of detecting it.
+        encoder: The encoder under a KOZTAM.pt file. By default, BERTurk.
+        truncate: Whether to read only each passage's first 512 tokens.
+        device: `auto`, `cpu` or `cuda`.
+    """
     grade = Grade(str(model) if model else None, encoder, truncate, device)
     return Pipeline(Prepare(language), grade, Measure(items or load_items()))
 
 
 @dataclass
 class Prepare(Stage[Passage]):
-    """Tidies the text and settles its language, or says why it cannot be graded."""
+    """Tidies the text and settles its language, which is detected if `language` is empty."""
 
     language: str = ""
 
     def process(self, records: Sequence[Passage]) -> list[Passage]:
+        """`records` tidied, or failed with the reason why they cannot be graded."""
         return [self._prepare(record) for record in records]
 
     def _prepare(self, passage: Passage) -> Passage:
@@ -65,16 +76,12 @@ class Prepare(Stage[Passage]):
                 "The text is not English or Turkish prose. If it is, give --language."
             )
         passage = replace(passage, text=text, language=language)
-        return (
-            passage.flagged("The text is short, so its grade is rough.")
-            if count < RELIABLE_WORDS
-            else passage
-        )
+        return passage.flagged(SHORT_TEXT) if count < RELIABLE_WORDS else passage
 
 
 @dataclass
 class Grade(Stage[Passage]):
-    """Grades a passage over its whole length, or with `truncate` on its first 512 tokens."""
+    """Grades passages. `model`, `encoder`, `truncate` and `device` are `grading_pipeline`'s."""
 
     model: str | None = None
     encoder: str | None = None
@@ -82,15 +89,18 @@ class Grade(Stage[Passage]):
     device: str = "auto"
 
     def grader(self, language: str) -> Grader:
+        """The grader for passages in `language`, loaded on first use."""
         name = self.model or ("turkish" if language == "tr" else "builtin")
         return _grader(name, self.encoder, self.device)
 
     def windows(self, passage: Passage) -> list[str]:
+        """The parts of `passage` that are read, each short enough for the encoder."""
         if self.truncate:
             return [passage.text[:10_000]]  # the encoder stops long before this
         return self.grader(passage.language).windows(prose.without_repeats(passage.text))
 
     def process(self, records: Sequence[Passage]) -> list[Passage]:
+        """`records` with their grades."""
         cut = [self.windows(passage) for passage in records]
         for language in {passage.language for passage in records}:
             texts = [
@@ -122,7 +132,7 @@ class Grade(Stage[Passage]):
         place = f"part {hardest + 1} of {len(windows)}, grade {grader.grade(scores[hardest])}"
         graded = replace(
             passage,
-            status="graded",
+            status=Status.GRADED,
             grade=grader.grade(difficulty),
             difficulty=round(difficulty, 3),
             model=grader.name,
@@ -133,17 +143,18 @@ class Grade(Stage[Passage]):
         if grader.name == "builtin" and passage.language == "tr":
             return graded.flagged(TURKISH_ESTIMATE)
         if grader.name.startswith("koztam") and passage.language != "tr":
-            return graded.flagged("KOZTAM was trained on Turkish, and this text is not.")
+            return graded.flagged(NOT_TURKISH)
         return graded
 
 
 @dataclass
 class Measure(Stage[Passage]):
-    """Adds the formulas, and the item bank's words that the passage uses."""
+    """Adds the formulas, and the words of `items` that the passage uses."""
 
     items: ItemBank
 
     def process(self, records: Sequence[Passage]) -> list[Passage]:
+        """`records` with their `formulas` and `item_words`."""
         return [
             replace(p, formulas=formulas(p.text, p.language), item_words=self._used(p.text))
             for p in records

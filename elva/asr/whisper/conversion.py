@@ -20,13 +20,13 @@ _SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?")
 
 
 def hub_name(name: str) -> str:
-    """`small` and `whisper-small` mean OpenAI's model. Anything else is a hub id or a folder."""
+    """OpenAI's model for a `name` like `small` or `whisper-small`. Any other is left as it is."""
     size = name.removeprefix("whisper-")
     return f"openai/whisper-{size}" if _SIZE.fullmatch(size) else name
 
 
 def converted(name: str) -> Path:
-    """The folder of the int8 model."""
+    """The folder of the int8 model for `name`, which is a size, a hub id or a folder."""
     source = hub_name(name)
     target = models_folder() / f"{Path(hub.split_name(source)[0]).name}-{hub.revision_of(source)}"
     if target.is_dir():

@@ -37,6 +37,8 @@ class Decoding:
 
 
 class Decoder:
+    """The converted model in `folder`, loaded on `device` to use that many `threads`."""
+
     def __init__(self, folder: str, device: str, threads: int) -> None:
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
@@ -63,6 +65,7 @@ class Decoder:
         self._suppressed = [*tokens.non_speech_tokens, *control, tokens.no_speech]
 
     def transcribe(self, clips: Sequence[Floats], options: Decoding) -> list[Transcript]:
+        """One transcript for each of `clips`, decoded with `options`."""
         by_window = defaultdict(list)
         for index, clip in enumerate(clips):
             by_window[options.window(clip)].append(index)
@@ -154,7 +157,13 @@ class Decoder:
 def spoken_tokens(
     tokens: Sequence[int], first_timestamp: int, seconds: float
 ) -> tuple[list[int], bool]:
-    """The text up to the clip's end, and whether decoding got there. What follows is invented."""
+    """The text up to the clip's end, and whether decoding got there. What follows is invented.
+
+    Args:
+        tokens: What Whisper wrote.
+        first_timestamp: The id of the token for 0 seconds.
+        seconds: The clip's length.
+    """
     kept: list[int] = []
     reached = False
     for token in tokens:
@@ -168,6 +177,7 @@ def spoken_tokens(
 
 
 def loops(text: str) -> bool:
+    """Whether `text` repeats itself as a stuck decoder does."""
     data = text.encode()
     return len(data) > 2 * len(zlib.compress(data))
 
