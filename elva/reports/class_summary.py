@@ -1,62 +1,90 @@
-"""The figures of a class report. A missing or failed answer is never counted as a zero."""
+"""The figures of one round. A missing or failed answer is never counted as a zero."""
 
-import math
 import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from elva.records import TASKS
+from elva.records import SCORES, TASKS, Status
+from elva.store.round_order import UNNAMED, RoundOrder, order_rounds
 from elva.store.rows import Row
 
 TEACH_AGAIN_BELOW = 0.5  # the share of children who show some of a word's meaning
-MIN_GROWTH_ITEMS = 5
-_WAVE_ORDER = ("baseline", "pre", "fall", "autumn", "mid", "winter", "spring", "post", "followup")
-# Student's t for 95%, by the least degrees of freedom that each value applies to.
-_T_VALUES = (
-    (60, 2.0),
-    (30, 2.04),
-    (20, 2.09),
-    (14, 2.14),
-    (10, 2.23),
-    (7, 2.36),
-    (5, 2.57),
-    (4, 2.78),
-)
 
 ItemKey = tuple[str, str]
 Answers = dict[ItemKey, Row]
 
 
 def natural(text: str) -> list[Any]:
-    """A sort key that puts 2 before 10."""
+    """A key for sorting `text` that puts 2 before 10."""
     return [int(p) if i % 2 else p.casefold() for i, p in enumerate(re.split(r"(\d{1,30})", text))]
 
 
-def wave_order(wave: str) -> tuple[int, list[Any]]:
-    return _WAVE_ORDER.index(wave) if wave in _WAVE_ORDER else len(_WAVE_ORDER), natural(wave)
+@dataclass(frozen=True)
+class Points:
+    """What was earned on the answers that have a score."""
+
+    earned: int
+    possible: int
+
+    @classmethod
+    def of(cls, scores: Iterable[int]) -> "Points":
+        """The sum of `scores`."""
+        listed = list(scores)
+        return cls(sum(listed), max(SCORES) * len(listed))
+
+    @property
+    def share(self) -> float | None:
+        """From 0 to 1, or None when nothing has a score."""
+        return self.earned / self.possible if self.possible else None
 
 
 @dataclass(frozen=True)
 class Child:
+    """One child's answers in one round."""
+
     student: str
     answers: Answers
 
+    @cached_property
+    def _scores(self) -> dict[ItemKey, int]:
+        return {key: score for key, row in self.answers.items() if (score := row.score) is not None}
+
     def scores(self, language: str | None = None) -> dict[ItemKey, int]:
-        """With a language, answers in another earn nothing."""
+        """The answers that have a score. With a `language`, those in another earn nothing."""
+        if language is None:
+            return self._scores
         return {
-            key: row.score if language is None or row.machine.language in (language, "") else 0
-            for key, row in self.answers.items()
-            if row.score is not None
+            key: score if self.answers[key].machine.language in (language, "") else 0
+            for key, score in self._scores.items()
         }
+
+    @cached_property
+    def points(self) -> Points:
+        """In any language."""
+        return Points.of(self._scores.values())
+
+    @cached_property
+    def english(self) -> Points:
+        """With nothing for answers in Spanish."""
+        return Points.of(self.scores("en").values())
 
     @property
     def spanish_words(self) -> list[str]:
         """Words for which the child earned credit in Spanish and none in English."""
-        english = {word for (word, _), score in self.scores("en").items() if score}
-        return sorted({word for (word, _), score in self.scores().items() if score} - english)
+        return sorted(_credited(self._scores) - _credited(self.scores("en")))
+
+    @property
+    def missed_words(self) -> list[str]:
+        """Words that have a score, and earned no credit in either task."""
+        return sorted({word for word, _ in self._scores} - _credited(self._scores))
+
+
+def _credited(scores: dict[ItemKey, int]) -> set[str]:
+    return {word for (word, _), score in scores.items() if score}
 
 
 @dataclass(frozen=True)
@@ -71,108 +99,103 @@ class WordSummary:
 
     @property
     def asked(self) -> int:
+        """The children who have a score on it."""
         return self.knew + self.wrong + self.did_not_know
 
     @property
     def teach_again(self) -> bool:
+        """Whether too few knew it."""
         return self.knew < TEACH_AGAIN_BELOW * self.asked
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wave:
+    """One round of one class. `rows` also has the answers that count for no child."""
+
     name: str
     children: list[Child]
     items: list[ItemKey]
+    classroom: str
+    date: str
+    rows: Sequence[Row]
+
+    @property
+    def label(self) -> str:
+        """Its name, which is never empty."""
+        return self.name or UNNAMED
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Each child's share of the points, for those who have any score."""
+        return {c.student: share for c in self.children if (share := c.points.share) is not None}
+
+    @property
+    def mean(self) -> float | None:
+        """The average child's share."""
+        return statistics.fmean(self.shares.values()) if self.shares else None
 
     def words(self) -> list[WordSummary]:
         """Least known first."""
         summaries = []
         spanish = {child.student: child.spanish_words for child in self.children}
         for word in dict.fromkeys(word for word, _ in self.items):
-            answered = [
-                [r for t in TASKS if (r := child.answers.get((word, t))) and r.score is not None]
-                for child in self.children
-            ]
-            knew = sum(any(row.score for row in rows) for rows in answered)
-            tried = sum(any(row.status == "scored" for row in rows) for rows in answered)
-            asked = sum(map(bool, answered))
+            knew = tried = asked = 0
+            for child in self.children:
+                scores = child.scores()
+                keys = [(word, task) for task in TASKS if (word, task) in scores]
+                asked += bool(keys)
+                knew += any(scores[key] for key in keys)
+                tried += any(scores[k] or child.answers[k].status == Status.SCORED for k in keys)
             in_spanish = [student for student, words in spanish.items() if word in words]
             if asked:
                 summaries.append(WordSummary(word, knew, tried - knew, asked - tried, in_spanish))
         return sorted(summaries, key=lambda summary: summary.knew / summary.asked)
 
     def missing(self, child: Child) -> list[ItemKey]:
+        """What others were asked, and `child` was not."""
         return [key for key in self.items if key not in child.answers]
 
 
+def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """Each class's share of `rows`, by its name."""
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.machine.classroom].append(row)
+    return {name: grouped[name] for name in sorted(grouped, key=natural)}
+
+
+def rounds_of(rows: Iterable[Row]) -> tuple[list[Wave], RoundOrder]:
+    """The rounds in one class's `rows`, earliest first, and why they are in that order."""
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.machine.wave].append(row)
+    given = [_wave(name, own) for name, own in grouped.items()]
+    order = order_rounds([wave.name for wave in given], [wave.date for wave in given])
+    return [given[index] for index in order.indices], order
+
+
 def waves_of(rows: Iterable[Row]) -> list[Wave]:
+    """The rounds in `rows` that have an answer of a known child: class by class, earliest first."""
+    return [wave for own in by_class(rows).values() for wave in rounds_of(own)[0] if wave.children]
+
+
+def _wave(name: str, rows: list[Row]) -> Wave:
     """Where a child answered an item twice, a reviewed answer counts, or else the last scored."""
-    grouped: dict[str, dict[str, Answers]] = defaultdict(lambda: defaultdict(dict))
-    for row in sorted(rows, key=lambda r: (r.decision is not None, r.score is not None)):
+    answers: dict[str, Answers] = defaultdict(dict)
+    for row in rows:
         answer = row.machine
-        if answer.student and answer.word and answer.task and row.status != "unmatched":
-            grouped[answer.wave][answer.student][answer.word, answer.task] = row
-    return [
-        Wave(
-            name,
-            [
-                Child(student, grouped[name][student])
-                for student in sorted(grouped[name], key=natural)
-            ],
-            sorted({key for answers in grouped[name].values() for key in answers}),
-        )
-        for name in sorted(grouped, key=wave_order)
-    ]
+        if answer.student and answer.word and answer.task and row.status != Status.UNMATCHED:
+            own, key = answers[answer.student], (answer.word, answer.task)
+            own[key] = max(row, own[key], key=_standing) if key in own else row
+    return Wave(
+        name,
+        [Child(student, answers[student]) for student in sorted(answers, key=natural)],
+        sorted({key for own in answers.values() for key in own}),
+        rows[0].machine.classroom,
+        min((row.machine.date for row in rows if row.machine.date), default=""),
+        rows,
+    )
 
 
-@dataclass(frozen=True)
-class Growth:
-    student: str
-    items: int
-    before: int
-    after: int
-    band: float | None  # half the width of a 95% band on the change; None with too few items
-
-    @property
-    def change(self) -> int:
-        return self.after - self.before
-
-    @property
-    def verdict(self) -> str:
-        if self.band is None:
-            return "too few items"
-        if abs(self.change) <= self.band:
-            return "no clear change"
-        return "grew" if self.change > 0 else "fell"
-
-
-def half_width(values: Sequence[float], least_variance: float = 0) -> float | None:
-    """Of a 95% interval on the mean."""
-    if len(values) < MIN_GROWTH_ITEMS:
-        return None
-    t = next(value for freedom, value in _T_VALUES if len(values) - 1 >= freedom)
-    return t * math.sqrt(max(statistics.variance(values), least_variance) / len(values))
-
-
-def growth(first: Wave, last: Wave) -> list[Growth]:
-    """Each child's change on the items scored for that child in both waves."""
-    earlier = {child.student: child.scores() for child in first.children}
-    pairs = {
-        child.student: [
-            (earlier[child.student][k], s)
-            for k, s in child.scores().items()
-            if k in earlier[child.student]
-        ]
-        for child in last.children
-        if child.student in earlier
-    }
-    changes = {student: [b - a for a, b in both] for student, both in pairs.items() if both}
-    # A child's few items can agree by luck, so no band is narrower than the class's typical one.
-    variances = [statistics.variance(values) for values in changes.values() if len(values) > 1]
-    typical = statistics.fmean(variances) if variances else 0
-    results = []
-    for student, values in changes.items():
-        before, after = map(sum, zip(*pairs[student], strict=True))
-        half = half_width(values, typical)
-        results.append(Growth(student, len(values), before, after, half and half * len(values)))
-    return results
+def _standing(row: Row) -> tuple[bool, bool]:
+    return row.decision is not None, row.score is not None

@@ -1,29 +1,65 @@
 """The class report."""
 
-import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from elva.reports.class_summary import growth, half_width, waves_of
+from elva.records import Status
+from elva.reports import charts
+from elva.reports.class_summary import Child, ItemKey, by_class, natural
 from elva.reports.pages import render
+from elva.reports.tally import tally
+from elva.reports.term import Register, Term
 from elva.store.rows import Row
 
+_SYMBOLS = {Status.ERROR: "!", "": "…"}
 
-def render_report(rows: Sequence[Row], about: dict[str, str]) -> str:
-    waves = waves_of(rows)
-    named = [wave for wave in waves if wave.name]
-    grown = growth(named[0], named[-1]) if len(named) > 1 else []
-    changes = [child.change for child in grown]
+
+class Mark(NamedTuple):
+    """One cell of a round's grid."""
+
+    text: str
+    classes: str
+
+
+def render_report(
+    rows: Iterable[Row], about: Mapping[str, str], registers: Mapping[str, Register] | None = None
+) -> str:
+    """One self-contained page, with a part for each class.
+
+    Args:
+        rows: The answers of one class or of several.
+        about: What made the scores, as names and values for the foot of the page.
+        registers: Each class's roster and marked absences, by the class's name.
+    """
+    classes, registers = by_class(rows), registers or {}
+    terms = [
+        Term(name, classes.get(name, []), registers.get(name))
+        for name in sorted({*classes, *registers} or {""}, key=natural)
+    ]
     return render(
         "report.html",
+        terms=terms,
+        everything=tally(row for term in terms for row in term.rows),
         about=about,
-        total=len(rows),
-        waves=waves[::-1],
-        unreviewed=sum(row.needs_review for row in rows),
-        unscored=[row.machine for row in rows if row.score is None],
-        nameless=sum(not row.machine.student for row in rows),
-        compared=(named[0].name, named[-1].name) if grown else None,
-        growth=grown,
-        mean_change=statistics.fmean(changes) if changes else None,
-        mean_band=half_width(changes),
-        reach=max((abs(child.change) + (child.band or 0) for child in grown), default=0) or 1,
+        charts=charts,
+        tally=tally,
+        marks=_marks,
     )
+
+
+def _marks(child: Child, items: Sequence[ItemKey]) -> list[Mark]:
+    marks, scores, previous = [], child.scores(), None
+    for key in items:
+        edge, previous = "edge " if key[0] != previous else "", key[0]
+        if (row := child.answers.get(key)) is None:
+            marks.append(Mark("", edge))
+            continue
+        status = row.status
+        if key not in scores:
+            marks.append(Mark(_SYMBOLS.get(status, "!"), f"{edge}s-{'error' if status else 'wait'}"))
+            continue
+        attempt = status == Status.SCORED
+        text = f"{scores[key] if attempt else status}{'?' if row.needs_review else ''}"
+        spanish = " es" if attempt and row.machine.language == "es" else ""
+        marks.append(Mark(text, f"{edge}s-{scores[key] if attempt else 'none'}{spanish}"))
+    return marks
