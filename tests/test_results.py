@@ -8,8 +8,9 @@ from support import HEADER, SAMPLES, read_csv, scores, write_table
 
 from elva import Response, read_responses
 from elva.doubts import CHANGED
-from elva.reports.class_summary import growth, waves_of
+from elva.reports.class_summary import rounds_of
 from elva.reports.folder import ResultsFolder
+from elva.reports.growth import growth
 from elva.store.rows import rows_of
 from elva.web.review import Review
 
@@ -29,7 +30,7 @@ def answer(student, word, score, wave="", language="en", status="scored"):
 
 
 def waves(*responses):
-    return waves_of(rows_of(responses))
+    return rounds_of(rows_of(responses))[0]
 
 
 def test_words_part_not_knowing_from_knowing_wrongly():

@@ -14,12 +14,17 @@ from elva.cli import options
 )
 def report(folder: Path, classroom: str | None) -> None:
     """Write the class report, and bring scores.csv up to date."""
+    from elva.cli.summaries import order_lines
     from elva.reports.folder import ResultsFolder
 
     results = ResultsFolder(folder)
     if classroom is not None:
-        click.echo(results.write_class_report(results.book.roster.find_class(classroom)))
-        return
-    with results.writing():
-        results.publish()
-    click.echo(results.report_file)
+        classes = [results.book.roster.find_class(classroom)]
+        page = results.write_class_report(classes[0])
+    else:
+        classes, page = results.book.roster.classes(), results.report_file
+        with results.writing():
+            results.publish()
+    for line in order_lines(results.book, classes):
+        click.echo(line, err=True)
+    click.echo(page)

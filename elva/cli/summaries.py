@@ -1,7 +1,7 @@
 """What the commands print when they finish."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,9 @@ from elva.intake.responses import DUPLICATE
 from elva.pipelines.stages import MatchItems
 from elva.records import Recording, Response
 from elva.reports.folder import ResultsFolder
+from elva.reports.tally import tally
+from elva.store.gradebook import Gradebook
+from elva.store.round_order import order_rounds
 from elva.store.rows import Row
 from elva.words.items import ItemBank
 
@@ -16,24 +19,38 @@ _SHOWN_PROBLEMS = 5
 
 
 def run_summary(rows: Sequence[Row], folder: ResultsFolder, template: Path | None) -> str:
-    counts = Counter(row.status for row in rows)
-    statuses = ("scored", "DK", "NR", "unmatched", "error")
-    children = len({row.child_id for row in rows} - {None})
-    lines = [
-        f"{len(rows)} answers from {children} {'child' if children == 1 else 'children'}: "
-        + ", ".join(f"{counts[status]} {status}" for status in statuses if counts[status])
-    ]
+    counts = tally(rows)
+    lines = [str(counts)]
     problems = [row.machine for row in rows if row.score is None]
     lines += [f"  {_label(r)}: {r.reasons[-1]}" for r in problems[:_SHOWN_PROBLEMS]]
     if len(problems) > _SHOWN_PROBLEMS:
         lines.append(f"  and {len(problems) - _SHOWN_PROBLEMS} more without a score")
+    lines += order_lines(folder.book, {row.classroom for row in rows})
     lines += [f"Scores: {folder.scores_file}", f"Report: {folder.report_file}"]
     if template:
         lines.append(f"Fill in {template}, and save it as manifest.csv beside the recordings.")
-    if doubtful := sum(row.needs_review and row.status != "unmatched" for row in rows):
+    if doubtful := counts.to_check:
         quoted = f'"{folder.path}"' if " " in str(folder.path) else folder.path
         lines.append(f"{doubtful} to be checked by a person: elva review {quoted}")
     return "\n".join(lines)
+
+
+def order_lines(book: Gradebook, classes: Collection[str]) -> list[str]:
+    """The order of the rounds of `classes` in `book`. Classes that share one share a line."""
+    given = defaultdict(list)
+    for known in sorted(book.rounds.all(), key=lambda known: known.position):
+        if known.classroom in classes:
+            given[known.classroom].append(known)
+    stated = defaultdict(list)
+    for name, rounds in given.items():
+        if order := order_rounds([r.name for r in rounds], [r.date for r in rounds]).statement:
+            stated[order].append(name)
+    return [
+        order
+        if len(names) == len(given)
+        else f"{', '.join(n or 'No class' for n in names)}: {order}"
+        for order, names in stated.items()
+    ]
 
 
 def _label(response: Response) -> str:

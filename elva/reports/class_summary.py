@@ -11,8 +11,10 @@ from typing import Any
 from elva.records import SCORES, TASKS, Status
 from elva.store.round_order import UNNAMED, RoundOrder, order_rounds
 from elva.store.rows import Row
+from elva.text import words
 
 TEACH_AGAIN_BELOW = 0.5  # the share of children who show some of a word's meaning
+_ABSENT = frozenset(("absent", "absence", "ausente"))
 
 ItemKey = tuple[str, str]
 Answers = dict[ItemKey, Row]
@@ -73,6 +75,12 @@ class Child:
         return Points.of(self.scores("en").values())
 
     @property
+    def noted_absent(self) -> bool:
+        """Whether nothing has a score, and someone wrote "absent" in the place of an answer."""
+        written = (words(row.machine.transcript or "") for row in self.answers.values())
+        return not self._scores and any(_ABSENT.intersection(tokens) for tokens in written)
+
+    @property
     def spanish_words(self) -> list[str]:
         """Words for which the child earned credit in Spanish and none in English."""
         return sorted(_credited(self._scores) - _credited(self.scores("en")))
@@ -115,7 +123,6 @@ class Wave:
     name: str
     children: list[Child]
     items: list[ItemKey]
-    classroom: str
     date: str
     rows: Sequence[Row]
 
@@ -160,23 +167,18 @@ def by_class(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Each class's share of `rows`, by its name."""
     grouped = defaultdict(list)
     for row in rows:
-        grouped[row.machine.classroom].append(row)
+        grouped[row.classroom].append(row)
     return {name: grouped[name] for name in sorted(grouped, key=natural)}
 
 
 def rounds_of(rows: Iterable[Row]) -> tuple[list[Wave], RoundOrder]:
     """The rounds in one class's `rows`, earliest first, and why they are in that order."""
     grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.machine.wave].append(row)
+    for row in sorted(rows, key=lambda row: row.round_position):
+        grouped[row.round_name].append(row)
     given = [_wave(name, own) for name, own in grouped.items()]
     order = order_rounds([wave.name for wave in given], [wave.date for wave in given])
     return [given[index] for index in order.indices], order
-
-
-def waves_of(rows: Iterable[Row]) -> list[Wave]:
-    """The rounds in `rows` that have an answer of a known child: class by class, earliest first."""
-    return [wave for own in by_class(rows).values() for wave in rounds_of(own)[0] if wave.children]
 
 
 def _wave(name: str, rows: list[Row]) -> Wave:
@@ -191,8 +193,7 @@ def _wave(name: str, rows: list[Row]) -> Wave:
         name,
         [Child(student, answers[student]) for student in sorted(answers, key=natural)],
         sorted({key for own in answers.values() for key in own}),
-        rows[0].machine.classroom,
-        min((row.machine.date for row in rows if row.machine.date), default=""),
+        rows[0].round_date,
         rows,
     )
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from elva.errors import StorageError
 from elva.records import Recording, Response
 from elva.reports.pages import render
-from elva.reports.report import render_report
+from elva.reports.report import gradebook_report
 from elva.storage import private_folder, write_atomic
 from elva.store.gradebook import Gradebook
 from elva.store.opening import locked
@@ -103,7 +103,7 @@ class ResultsFolder:
         if self.is_large() and len(classes := book.roster.classes()) > 1:
             page = render("classes.html", classes=classes, answers=book.count())
         else:
-            page = self._report(None)
+            page = gradebook_report(book)
         write_atomic(self.report_file, page)
         write_csv(self.scores_file, book.columns(), (row.cells() for row in book.stream()))
 
@@ -114,13 +114,9 @@ class ResultsFolder:
         if not re.fullmatch(r"[A-Za-z0-9]{1,40}", classroom) or plain in map(str.lower, others):
             plain += "-" + hashlib.sha256(classroom.encode()).hexdigest()[:6]
         path = self.path / f"report-{plain.strip('-')}.html"
-        write_atomic(path, self._report(classroom))
+        write_atomic(path, gradebook_report(self.book, classroom))
         self.book.files.note_export(path)
         return path
-
-    def _report(self, classroom: str | None) -> str:
-        rows = [row for row in self.book.rows(classroom) if row.status]
-        return render_report(rows, self.book.runs.about(classroom))
 
     def _register(self) -> None:
         """Note the folder's place, for `elva forget`."""

@@ -8,7 +8,8 @@ from elva.reports import charts
 from elva.reports.class_summary import Child, ItemKey, by_class, natural
 from elva.reports.pages import render
 from elva.reports.tally import tally
-from elva.reports.term import Register, Term
+from elva.reports.term import Register, Term, read_register
+from elva.store.gradebook import Gradebook
 from elva.store.rows import Row
 
 _SYMBOLS = {Status.ERROR: "!", "": "…"}
@@ -19,6 +20,15 @@ class Mark(NamedTuple):
 
     text: str
     classes: str
+
+
+def gradebook_report(book: Gradebook, classroom: str | None = None) -> str:
+    """The report of `classroom` in `book`, or of every class."""
+    with book.db.reading():
+        classes = book.roster.classes() if classroom is None else [classroom]
+        registers = {name: read_register(book, name) for name in classes}
+        rows, about = book.rows(classroom), book.runs.about(classroom)
+    return render_report(rows, about, registers)
 
 
 def render_report(
@@ -56,7 +66,9 @@ def _marks(child: Child, items: Sequence[ItemKey]) -> list[Mark]:
             continue
         status = row.status
         if key not in scores:
-            marks.append(Mark(_SYMBOLS.get(status, "!"), f"{edge}s-{'error' if status else 'wait'}"))
+            marks.append(
+                Mark(_SYMBOLS.get(status, "!"), f"{edge}s-{'error' if status else 'wait'}")
+            )
             continue
         attempt = status == Status.SCORED
         text = f"{scores[key] if attempt else status}{'?' if row.needs_review else ''}"

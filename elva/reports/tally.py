@@ -30,7 +30,9 @@ class Tally:
 
     def __str__(self) -> str:
         children = counted(self.children, "child", "children")
-        kinds = ", ".join(f"{self.statuses[s]} {s or 'waiting'}" for s in _SHOWN if self.statuses[s])
+        kinds = ", ".join(
+            f"{self.statuses[s]} {s or 'waiting'}" for s in _SHOWN if self.statuses[s]
+        )
         return f"{counted(self.answers, 'answer')} from {children}" + (kinds and f": {kinds}")
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from elva.records import Status
 from elva.reports.class_summary import Child, Points, Wave, natural, rounds_of
 from elva.reports.growth import ClassGrowth, growth
+from elva.store.gradebook import Gradebook
 from elva.store.rows import Row
 
 HELP_BELOW = 0.5  # of the possible points
@@ -29,6 +30,21 @@ class Register:
     children: Collection[str] = ()
     archived: Collection[str] = ()
     absences: Collection[tuple[str, str]] = ()
+
+
+def read_register(book: Gradebook, classroom: str) -> Register:
+    """The register of `classroom` in `book`."""
+    children = book.roster.children(classroom, archived=True)
+    names = {child.id: child.name for child in children}
+    return Register(
+        [child.name for child in children if not child.archived],
+        {child.name for child in children if child.archived},
+        {
+            (given.name, names[child_id])
+            for given in book.rounds.all(classroom)
+            for child_id in book.rounds.absent(given.id) & names.keys()
+        },
+    )
 
 
 class Standing(NamedTuple):
@@ -108,9 +124,11 @@ class Term:
         found = {}
         for wave in self.waves:
             present = {row.machine.student for row in wave.rows}
+            noted = {child.student for child in wave.children if child.noted_absent}
             away = found[wave] = Away([], [])
             for name in self.enrolled:
-                if (wave.name, name) in self.register.absences and name not in wave.shares:
+                marked = name in noted or (wave.name, name) in self.register.absences
+                if marked and name not in wave.shares:
                     away.marked.append(name)
                 elif name not in present:
                     away.unexplained.append(name)
