@@ -73,7 +73,7 @@ def test_growth_counts_common_items_and_does_not_call_noise_progress():
 def awkward(elva):
     rows = [
         ("007", "hero", "def", f"{FORMULA} brave"),
-        (FORMULA, "hero", "sentence", MARKUP),
+        (FORMULA, "hero", "sentence", f"my hero drew {MARKUP}"),
         (MARKUP, "hero", "def", "DK"),
     ]
     elva("score", write_table("a.csv", HEADER, *rows), "--out", "out")
