@@ -1,13 +1,11 @@
 import io
-import os
-import shutil
 import signal
 import subprocess
 
 import pytest
 import soundfile
 from matplotlib import image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import ELVA, HEADER, SAMPLES, scores, write_table
 
 from elva import load_items
@@ -15,18 +13,6 @@ from elva.reports.folder import ResultsFolder
 from elva.training.vocabulary.ratings import read_ratings
 from elva.web.review import Review
 from elva.web.review_server import create_app
-
-QUIET_BROWSER = "gpu quic background-networking component-update sync".split()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium and not os.environ.get("ELVA_REQUIRE_BROWSER"):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{name}" for name in QUIET_BROWSER)]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

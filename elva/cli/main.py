@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from elva import __version__
+from elva.cli.app import app
 from elva.cli.child import child
 from elva.cli.classes import classes
 from elva.cli.decisions import decisions
@@ -65,7 +66,7 @@ def main() -> None:
     logger.propagate = False
 
 
-for command in (score, words, review, report, export, forget, grade, train, evaluate, tune):
+for command in (app, score, words, review, report, export, forget, grade, train, evaluate, tune):
     main.add_command(command)
 for upkeep in (classes, child, reassign, decisions, restore):
     main.add_command(upkeep)

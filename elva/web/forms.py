@@ -1,0 +1,41 @@
+"""A request's fields, from JSON or from a form. A wrong one is an `InputError`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import flask
+
+from elva.errors import InputError
+
+_LARGEST_ID = 2**53
+
+
+def body() -> Mapping[str, Any]:
+    """All of the request's fields."""
+    if not flask.request.is_json:
+        return flask.request.form
+    found = flask.request.get_json(silent=True)
+    if not isinstance(found, dict):
+        raise InputError("Expected a JSON object.")
+    return found
+
+
+def text(name: str, default: str = "") -> str:
+    """The text field `name`, or `default` if it was not sent."""
+    value = body().get(name, default)
+    if not isinstance(value, str):
+        raise InputError(f"Expected text for {name}.")
+    return value.encode(errors="replace").decode()  # JSON can hold half of a character
+
+
+def number(name: str) -> int:
+    """The field `name`, which is a whole number such as an id."""
+    value = str(body().get(name, ""))
+    if not (value.isascii() and value.isdigit() and len(value) < 17 and int(value) < _LARGEST_ID):
+        raise InputError(f"Choose the {name.removesuffix('_id').replace('_', ' ')}.")
+    return int(value)
+
+
+def flag(name: str) -> bool:
+    """Whether the box `name` is ticked."""
+    return body().get(name) in (True, "on", "true", "1")

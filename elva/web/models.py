@@ -1,0 +1,56 @@
+"""The app's one pipeline, with each round's words. Its models stay loaded between uses."""
+
+import itertools
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from elva.pipelines.core import Pipeline, Stage
+from elva.pipelines.corrections import correct
+from elva.pipelines.learning import Learner
+from elva.records import Response
+from elva.store.gradebook import Gradebook
+from elva.store.rows import Row
+
+# Takes a round's words, and then `scoring_pipeline`'s keywords.
+MakePipeline = Callable[..., Pipeline[Response]]
+
+
+class Models:
+    """Runs what `make_pipeline` builds on the answers of `book`. Any thread may use it."""
+
+    def __init__(self, book: Gradebook, make_pipeline: MakePipeline) -> None:
+        self._book, self._make = book, make_pipeline
+        self._reading = threading.RLock()  # a tokenizer serves one thread at a time
+
+    def pipeline(self, round_id: int, **options: Any) -> Pipeline[Response]:
+        """The pipeline for the words of `round_id`, with `scoring_pipeline`'s `options`."""
+        options = {"model": self._book.settings().get("model")} | options
+        return self._make(self._book.rounds.items(round_id, spare=True), **options)
+
+    def pipeline_for(self, row: Row) -> Pipeline[Response]:
+        """The pipeline for `row`, with the model and the language of the run that scored it."""
+        return self.pipeline(row.round_id, **self._book.runs.options_of(row.id))
+
+    def run(self, pipeline: Pipeline[Response], responses: Sequence[Response]) -> list[Response]:
+        """What `pipeline` makes of `responses`. Listening holds up nobody's correction."""
+        for phase, stages in itertools.groupby(pipeline.stages, lambda stage: stage.phase):
+            with self._reading if phase == Stage.phase else threading.Lock():
+                responses = Pipeline(*stages)(responses)
+        return list(responses)
+
+    def correct(self, row: Row, transcript: str) -> Response:
+        """The machine's view of `row` with a person's `transcript`. Nothing is saved."""
+        with self._reading:
+            return correct(self.pipeline_for(row), row.original, transcript)
+
+    def learn(self, row: Row) -> list[str]:
+        """Rescore the others' answers to the item of `row`, and return the changed ones' ids."""
+        with self._reading:
+            learner = Learner(self._book, self.pipeline_for(row))
+            return learner.learn(row.machine.word, row.machine.task)
+
+    def learn_for(self, pipeline: Pipeline[Response], scored: Sequence[Response]) -> list[str]:
+        """Let earlier verdicts bear on what `pipeline` has just `scored`."""
+        with self._reading:
+            return Learner(self._book, pipeline).learn_for(scored)

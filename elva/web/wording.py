@@ -1,0 +1,35 @@
+"""Template filters that put values into plain words."""
+
+import datetime
+from collections.abc import Callable
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    """`1 child`, `2 children`. By default, `many` is `one` with an s."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def day(date: str) -> str:
+    """The YYYY-MM-DD `date` as `Sep 21, 2025`. An empty one stays empty."""
+    if not date:
+        return ""
+    parsed = datetime.date.fromisoformat(date)
+    return f"{parsed:%b} {parsed.day}, {parsed.year}"
+
+
+def class_name(name: str) -> str:
+    """What to call the class `name`, which `elva score` may have left empty."""
+    return name or "Unnamed class"
+
+
+def round_name(name: str) -> str:
+    """What to call the round `name`, which `elva score` may have left empty."""
+    return name or "Unnamed round"
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "counted": count,
+    "day": day,
+    "class_name": class_name,
+    "round_name": round_name,
+}

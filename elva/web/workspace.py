@@ -1,0 +1,39 @@
+"""What every screen shares: the gradebook, the models and the scoring queue."""
+
+import flask
+
+from elva.pipelines.presets import scoring_pipeline
+from elva.reports.folder import ResultsFolder
+from elva.web.models import MakePipeline, Models
+from elva.web.publisher import Publisher
+from elva.web.scoring_queue import ScoringQueue
+
+
+class Workspace:
+    """One open results folder.
+
+    Args:
+        folder: A gradebook is started in it if it has none.
+        reviewer: The name that is saved with decisions.
+        make_pipeline: Builds the pipeline for a round's words, as `scoring_pipeline` does.
+    """
+
+    def __init__(
+        self, folder: ResultsFolder, reviewer: str, make_pipeline: MakePipeline = scoring_pipeline
+    ) -> None:
+        self.folder, self.reviewer = folder, reviewer
+        self.book = folder.create()
+        self.models = Models(self.book, make_pipeline)
+        self.publisher = Publisher(folder)
+        self.scoring = ScoringQueue(self.book, self.models, self.publisher.soon)
+
+    def close(self) -> str:
+        """Stop scoring and bring `scores.csv` up to date. Return why that failed, if it did."""
+        self.scoring.stop()
+        return self.publisher.finish()
+
+
+def workspace() -> Workspace:
+    """The workspace of the app that is answering this request."""
+    found: Workspace = flask.current_app.extensions["elva"]
+    return found
