@@ -148,6 +148,12 @@ NO_TASK = _define(
     "Its name or row does not say whether the task is definition or sentence.",
 )
 NO_CHILD = _define("no_child", About.LABELS, "Its name does not say which child this is.")
+UNNAMED_CHILD = _define(
+    "unnamed_child",
+    About.LABELS,
+    "No child is named for this answer. Name one in its row, its folder or its file's name.",
+)
+WHICH_CHILD = _define("which_child", About.LABELS, "It is not clear whether the child is {}.")
 DUPLICATE = _define("duplicate", About.LABELS, "This child has more than one answer to this item.")
 NAMES_OTHER_ITEM = _define(
     "names_other_item", About.LABELS, "Its name or row gives another item than --word or --task."

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from elva import archives
 from elva.errors import InputError
 
 MEGABYTE = 1_000_000
@@ -24,8 +25,9 @@ _BYTE_ORDER_MARKS = (
 
 
 def read_bytes(path: Path) -> bytes:
+    """The content of `path`, on disk or in a zip, unless it is past the limit."""
     try:
-        with path.open("rb") as stream:
+        with archives.open_file(path) as stream:
             content = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
@@ -49,6 +51,7 @@ def decode(content: bytes, name: str) -> str:
 
 
 def _encoding_of(content: bytes) -> str:
+    # chardet and charset-normalizer take short Turkish for Windows-1252, even given these choices.
     for mark, encoding in _BYTE_ORDER_MARKS:
         if content.startswith(mark):
             return encoding
@@ -68,7 +71,7 @@ def _encoding_of(content: bytes) -> str:
 def check_archive(path: Path) -> None:
     """Refuse an xlsx or docx that would unpack past the limit, before unpacking it."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with archives.open_file(path) as stream, zipfile.ZipFile(stream) as archive:
             unpacked = sum(entry.file_size for entry in archive.infolist())
     except zipfile.BadZipFile as error:
         raise InputError(f"{path} is damaged, or protected by a password.") from error
@@ -77,15 +80,21 @@ def check_archive(path: Path) -> None:
         raise InputError(f"{path} unpacks to more than the limit of {limit} MB. Split it.")
 
 
-def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """Files under `folder`, in name order, without system litter. Links are followed once."""
+def find_files(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
+    """Files under `folder`, or those with `suffixes`, in name order. Links are followed once."""
     found = []
     for path in _walk(folder, set()):
-        if path.suffix.lower() in suffixes:
+        if suffixes is None or path.suffix.lower() in suffixes:
             found.append(path)
         if len(found) > MAX_FILES:
             raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files.")
     return sorted(found)
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file or folder of this `name` is the system's. iCloud's stand for real files."""
+    in_cloud = name.endswith(".icloud") and not name.startswith("._.")
+    return name.startswith((".", "~$", "__MACOSX", "$RECYCLE")) and not in_cloud
 
 
 def _walk(folder: Path, visited: set[str]) -> Iterator[Path]:
@@ -96,7 +105,7 @@ def _walk(folder: Path, visited: set[str]) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
     for entry in entries:
-        if entry.name.startswith((".", "~$", "__MACOSX", "$RECYCLE")):
+        if is_litter(entry.name):
             continue
         target = os.path.realpath(entry)
         if not os.path.isdir(entry):

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import logging
 import math
 import re
 import unicodedata
@@ -12,10 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from elva import files
+from elva import files, workbooks
 from elva.errors import ElvaError, InputError
 from elva.storage import write_atomic
 from elva.text import fold
+
+log = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 MAX_ROWS = 500_000
@@ -59,6 +62,7 @@ class Table:
     sheet: str
     headings: list[str]
     body: list[tuple[int, list[str]]]
+    title: str = ""  # a line of its own just above the header
 
     @property
     def name(self) -> str:
@@ -76,29 +80,55 @@ class Table:
         return (Row(self, number, cells) for number, cells in self.body)
 
 
-def read_tables(path: Path, is_header: HeaderTest, wanted: str) -> list[Table]:
-    """Every sheet that has a header which `is_header` accepts. `wanted` describes that header."""
-    tables = find_tables(path, is_header)
+def read_tables(
+    path: Path,
+    is_header: HeaderTest,
+    wanted: str,
+    notes: list[str] | None = None,
+    restarts: HeaderTest | None = None,
+) -> list[Table]:
+    """Every sheet of a file that has a header.
+
+    Args:
+        path: A CSV, TSV or xlsx file.
+        is_header: Accepts the header among the first rows.
+        wanted: Describes that header, for a message.
+        notes: Gains a sentence about each sheet that is left out. Without it, they are logged.
+        restarts: Accepts a later header, which then starts another table on the same sheet.
+    """
+    tables, left_out = _read_file(path, _Headers(is_header, restarts), wanted)
     if not tables:
         raise InputError(f"{path} has no header row with {wanted}.")
     if not any(table.body for table in tables):
-        raise InputError(f"{path} has a header but no rows.")
+        raise InputError(" ".join([f"{path} has a header but no rows.", *left_out]))
+    for note in left_out:
+        (log.warning if notes is None else notes.append)(note)
     return tables
 
 
 def find_tables(path: Path, is_header: HeaderTest, text: str | None = None) -> list[Table]:
     """Like `read_tables`, but there may be none. `text` is read in place of the file."""
     if text is not None:
-        return _read_delimited(path, text, is_header)
+        return _read_delimited(path, text, _Headers(is_header))
+    return _read_file(path, _Headers(is_header), "")[0]
+
+
+@dataclass(frozen=True)
+class _Headers:
+    first: HeaderTest
+    later: HeaderTest | None = None
+
+
+def _read_file(path: Path, headers: _Headers, wanted: str) -> tuple[list[Table], list[str]]:
     content = files.read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0") or path.suffix.lower() == ".ods":
         raise InputError(f"{path} is an old, locked or OpenDocument workbook. Save it as xlsx.")
     if content.startswith(b"PK\x03\x04"):
-        return _read_workbook(path, content, is_header)
-    return _read_delimited(path, files.decode(content, str(path)), is_header)
+        return _read_workbook(path, content, headers, wanted)
+    return _read_delimited(path, files.decode(content, str(path)), headers), []
 
 
-def _read_delimited(path: Path, text: str, is_header: HeaderTest) -> list[Table]:
+def _read_delimited(path: Path, text: str, headers: _Headers) -> list[Table]:
     if text.count("\n") > 4 * MAX_ROWS:
         raise _too_large(path)
     csv.field_size_limit(files.MAX_FILE_BYTES)
@@ -106,22 +136,20 @@ def _read_delimited(path: Path, text: str, is_header: HeaderTest) -> list[Table]
     widths = {}
     for delimiter in ",;\t|":
         rows = itertools.islice(csv.reader(io.StringIO(head), delimiter=delimiter), _MAX_TITLE_ROWS)
-        widths[delimiter] = next((len(row) for row in rows if is_header(row)), 0)
+        widths[delimiter] = next((len(row) for row in rows if headers.first(row)), 0)
     delimiter = max(widths, key=widths.__getitem__)
     if not widths[delimiter]:
         return []
     if text.count(delimiter) > MAX_CELLS:
         raise _too_large(path)
-    table = _assemble(path, "", _delimited_rows(path, text, delimiter), is_header)
-    if table is None:
-        return []
-    for row in table:
-        if any(row.cells[len(table.headings) :]):
+    tables = _assemble(path, "", _delimited_rows(path, text, delimiter), headers)
+    for row in itertools.chain(*tables):
+        if any(row.cells[len(row.table.headings) :]):
             raise InputError(
                 f"{row.place} has more cells than the header. Put text that holds "
                 f"{delimiter!r} in double quotes."
             )
-    return [table]
+    return tables
 
 
 def _delimited_rows(path: Path, text: str, delimiter: str) -> _Rows:
@@ -133,60 +161,86 @@ def _delimited_rows(path: Path, text: str, delimiter: str) -> _Rows:
         if reader.line_num - start > 1:
             # A stray quote would swallow the rows below it, so a cell over several lines must
             # be quoted correctly.
+            spanned = lines[start : reader.line_num]
             try:
-                list(csv.reader(lines[start : reader.line_num], strict=True, **options))
+                list(csv.reader(spanned, strict=True, **options))
             except csv.Error as error:
                 raise InputError(f"{path.name}, row {number} has an unclosed quote.") from error
+            if _swallows_a_row(cells, spanned, delimiter):
+                raise InputError(
+                    f"{path.name}, row {number} has a quote that closes only on line "
+                    f"{reader.line_num}, which looks like another row. Remove the quotes."
+                )
         start = reader.line_num
         yield number, [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
 
 
-def _read_workbook(path: Path, content: bytes, is_header: HeaderTest) -> list[Table]:
-    import openpyxl
+def _swallows_a_row(cells: list[str], lines: list[str], delimiter: str) -> bool:
+    """Whether a quoted cell holds a row's worth of delimiters. Prose puts a space after its own."""
+    bare = re.compile(
+        rf"(?<=\S){re.escape(delimiter)}+(?! |\d{{3}}\b(?<!{re.escape(delimiter)}0\d\d)|$)"
+    )
+    inside = sum(len(gap) for cell in cells if "\n" in cell for gap in bare.findall(cell))
+    whole_rows = all(line.count(delimiter) >= len(cells) - 1 for line in lines if line.strip())
+    return whole_rows and inside >= max(len(cells) - 2, 1 if delimiter == "\t" else 2)
 
+
+def _read_workbook(
+    path: Path, content: bytes, headers: _Headers, wanted: str
+) -> tuple[list[Table], list[str]]:
+    """Its tables, and a sentence about each sheet that has something else."""
     files.check_archive(path)
+    tables, left_out = [], []
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            tables = []
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs record the wrong size
-                rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
-                title = sheet.title if len(book.worksheets) > 1 else ""
-                if sheet.sheet_state == "visible":
-                    tables.append(_assemble(path, title, enumerate(rows, 1), is_header))
+            sheets = workbooks.sheets(content)
+            for sheet in sheets:
+                title = sheet.title if len(sheets) > 1 else ""
+                found = [] if sheet.hidden else _assemble(path, title, sheet.rows(), headers)
+                tables += found
+                first_rows = itertools.islice(sheet.rows(), 1000)
+                if not found and any(any(cells) for _, cells in first_rows):
+                    why = "it is hidden" if sheet.hidden else f"it has no header row with {wanted}"
+                    left_out.append(f"Sheet {sheet.title} of {path.name} is not read: {why}.")
     except ElvaError:
         raise
     except Exception as error:
         raise InputError(f"{path} is not a readable xlsx workbook ({error}).") from error
-    return [table for table in tables if table]
+    return tables, left_out
 
 
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
-        shown = cell.number_format or ""
-        return str(int(value)).zfill(len(shown) if set(shown) == {"0"} else 0)
-    return "" if value is None else str(value)
-
-
-def _assemble(path: Path, sheet: str, rows: _Rows, is_header: HeaderTest) -> Table | None:
-    headings: list[str] | None = None
-    body: list[tuple[int, list[str]]] = []
-    size = 0
+def _assemble(path: Path, sheet: str, rows: _Rows, headers: _Headers) -> list[Table]:
+    tables: list[Table] = []
+    size = count = last = 0
+    title, known = "", set[str]()
     for number, raw in rows:
         size += len(raw)
-        if len(body) >= MAX_ROWS or size > MAX_CELLS or any(raw[MAX_COLUMNS:]):
+        if count >= MAX_ROWS or size > MAX_CELLS or any(raw[MAX_COLUMNS:]):
             raise _too_large(path)
         cells = [unicodedata.normalize("NFC", c).strip().strip("\u200b") for c in raw]
-        if headings is not None:
-            if any(cells) and cells != headings:
-                body.append((number, cells))
-        elif is_header(cells):
-            headings = cells
-        elif number > _MAX_TITLE_ROWS:
+        if not tables and number > _MAX_TITLE_ROWS + 1:
             break
-    return None if headings is None else Table(path, sheet, headings, body)
+        if not any(cells):
+            continue
+        if not tables:
+            starts = headers.first(cells)
+        else:
+            # Testing every row in full would be slow, and an answer may be the word "answer".
+            suspect = number > last + 1 or title or not known.isdisjoint(map(str.lower, cells))
+            starts = bool(
+                headers.later and suspect and headers.later(cells) and headers.first(cells)
+            )
+        if starts:
+            if tables and title and tables[-1].body:
+                tables[-1].body.pop()
+            tables.append(Table(path, sheet, cells, [], title))
+            known = set(map(str.lower, cells)) - {""}
+        elif tables and cells != tables[-1].headings:
+            tables[-1].body.append((number, cells))
+            count += 1
+        alone = len(set(cells) - {""}) == 1 and not starts and (not tables or len(known) > 1)
+        title, last = max(cells) if alone else "", number
+    return tables
 
 
 def _too_large(path: Path) -> InputError:

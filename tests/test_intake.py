@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from support import write_table
 
 from elva import load_items, read_responses
-from elva.intake.names import parse_part
+from elva.intake.name_parts import PartReader
 
 ITEMS = load_items()
+READER = PartReader(ITEMS)
 
 
 def folder_of(*names):
@@ -32,7 +33,7 @@ def identity(r):
         ("sentences/measure/Zoe\u0308 Núñez.mp3", ("Zoë Núñez", "", "measure", "sentence")),
         ("017EruptDef.wav", ("017", "", "erupt", "definition")),
         ("Student 017/wave 2/erupt_s_take2.ogg", ("017", "2", "erupt", "sentence")),
-        ("2026-03-02 10:30 017 rigid def.wav", ("017", "", "rigid", "definition")),
+        ("2026-03-02 10:30 017 rigid def.wav", ("017", "2026-03-02", "rigid", "definition")),
         ("Class 3B/017/Day 1/erupt_def.wav", ("017", "", "erupt", "definition")),
         ("017/erupt_def_2.wav", ("017", "", "erupt", "definition")),
         ("017_gravity_def.wav", ("017", "", "gravity", "definition")),
@@ -52,9 +53,9 @@ def test_names_as_people_write_them(name, expected):
 )
 def test_any_order_separator_and_case(student, word, separator, order, case):
     parts = [student, case(word), case("sentence"), case("post")]
-    name = parse_part(separator.join(parts[index] for index in order), ITEMS)
-    assert (name.student, name.wave, name.words, name.tasks) == (
-        student,
+    name = READER.read(separator.join(parts[index] for index in order))
+    assert ([x.text for x in name.leftovers], name.wave, name.words, name.tasks) == (
+        [student],
         "post",
         (word,),
         ("sentence",),

@@ -3,14 +3,15 @@
 import functools
 import hashlib
 import io
-import os
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from elva import archives
 from elva.doubts import CUT_OFF
 from elva.errors import AudioError
 from elva.records import Floats, Recording, Waveform
@@ -19,7 +20,7 @@ RATE = 16_000
 MAX_HOURS = 3
 _SHORTEST = RATE // 10
 # Left open, FFmpeg would follow a playlist named `.wav` to other files or to the network.
-_CONTAINERS = "wav,w64,mp3,mov,aac,ogg,flac,matroska,webm,amr,asf,aiff,caf,au"
+_CONTAINERS = "wav,w64,mp3,mov,aac,ogg,flac,matroska,webm,amr,asf,aiff,caf,au,avi"
 
 
 @dataclass(frozen=True)
@@ -67,19 +68,29 @@ def as_wav(source: Recording) -> bytes:
     return stream.getvalue()
 
 
+def has_sound(path: str) -> bool:
+    """Whether the file `path` holds a sound track, whatever it is called."""
+    try:
+        _stamp(path)
+        with _open(path) as stream, _container(stream):
+            return True
+    except AudioError:
+        return False
+
+
 def _stamp(path: str) -> tuple[int, int]:
     try:
-        status = os.stat(path)
+        size, version = archives.stamp(Path(path))
     except OSError as error:
         raise AudioError(f"Cannot open the recording: {error.strerror}.") from error
-    if not os.path.isfile(path) or status.st_size == 0:
+    if size == 0:
         raise AudioError("The file is empty: the recording was not saved.")
-    return status.st_size, status.st_mtime_ns
+    return size, version
 
 
-def _open(path: str) -> io.BufferedReader:
+def _open(path: str) -> BinaryIO:
     try:
-        return open(path, "rb")
+        return archives.open_file(Path(path))
     except OSError as error:
         raise AudioError(f"Cannot open the recording: {error.strerror}.") from error
 
@@ -89,7 +100,7 @@ def _file_digest(path: str, stamp: tuple[int, int]) -> str:
     with _open(path) as stream:
         if stamp[0] > 500_000_000:  # refuse an overlong file before reading all of it
             _check_length(stream)
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
 
 
 def _container(stream: BinaryIO, **options: str) -> Any:
@@ -107,9 +118,22 @@ def _container(stream: BinaryIO, **options: str) -> Any:
     return container
 
 
+def _stated_seconds(container: Any) -> float:
+    """How long the file says that its sound is, or 0 if it does not say."""
+    track = container.streams.audio[0]
+    # Bare AAC, AMR and MP3 without its header state no length. FFmpeg guesses one from the size of
+    # the first frames, and is far out if they are silent.
+    bare = container.format.name in ("aac", "amr")
+    if bare or (container.format.name == "mp3" and not track.start_time):
+        return 0
+    if track.duration and track.time_base:  # a video's picture may outlast its sound
+        return float(track.duration * track.time_base)
+    return float(container.duration or 0) / 1e6
+
+
 def _check_length(stream: BinaryIO) -> None:
     with _container(stream) as container:
-        _within_limit((container.duration or 0) / 1e6)
+        _within_limit(_stated_seconds(container))
     stream.seek(0)
 
 
@@ -130,7 +154,7 @@ def _decode(path: str, stamp: tuple[int, int]) -> Audio:
         with _container(
             stream, **({"ignore_length": "1"} if header == "stale" else {})
         ) as container:
-            promised = 0 if header else (container.duration or 0) / 1e6
+            promised = 0 if header else _stated_seconds(container)
             _within_limit(promised)
             try:
                 for block in _mono_blocks(_frames(container, skipped)):

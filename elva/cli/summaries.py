@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from elva.intake.responses import DUPLICATE
+from elva import archives
+from elva.doubts import DUPLICATE
 from elva.pipelines.stages import MatchItems
 from elva.records import Recording, Response
 from elva.reports.folder import ResultsFolder
@@ -64,7 +65,7 @@ def intake_listing(
     groups: dict[str, list[str]] = {"Matched": [], "Missing": [], "Duplicate": [], "Unknown": []}
     asked: dict[str, dict[str, set[tuple[str, str]]]] = defaultdict(lambda: defaultdict(set))
     for r in responses if sessions else MatchItems(items)(responses):
-        if isinstance(r.audio, Recording) and not Path(r.audio.path).is_file():
+        if isinstance(r.audio, Recording) and not archives.exists(Path(r.audio.path)):
             r = r.failed("The file is not there.")
         if r.status:
             groups["Unknown"].append(f"{_label(r)}: {r.reasons[-1]}")

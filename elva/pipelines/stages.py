@@ -27,14 +27,18 @@ from elva.doubts import (
     ONLY_QUESTION,
     PLACEHOLDER,
     UNKNOWN_WORD,
+    UNNAMED_CHILD,
+    WHICH_CHILD,
     kind_of,
 )
-from elva.intake.names import parse_task
+from elva.intake.name_parts import parse_task
 from elva.pipelines.core import Stage
 from elva.records import TASKS, Response, Status
 from elva.text import answer_language, words
 from elva.words.items import ItemBank
 from elva.words.lookup import item_for, listed_name, name_of
+
+_CHILD_IN_DOUBT = frozenset((UNNAMED_CHILD.kind, WHICH_CHILD.kind))
 
 
 @dataclass
@@ -146,6 +150,8 @@ class MatchItems(Stage[Response]):
             cause = NO_DEFINITION.naming(repr(record.word))
         elif record.task not in TASKS:
             cause = NO_TASK
+        elif not record.student and _CHILD_IN_DOUBT.intersection(map(kind_of, record.reasons)):
+            return replace(record, status=Status.UNMATCHED)
         elif record.file and not record.student:
             return record.flagged(NO_CHILD)
         else:

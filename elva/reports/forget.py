@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from elva.asr.cache import forget_transcripts
-from elva.intake.responses import AUDIO_SUFFIXES
+from elva.intake.folders import AUDIO_SUFFIXES
 from elva.reports.exports import EXPORTS, default_path
 from elva.reports.folder import ResultsFolder
 from elva.reports.leftovers import mentions

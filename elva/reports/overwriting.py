@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from elva.errors import ElvaError, InputError
-from elva.intake.responses import AUDIO_SUFFIXES, read_responses
+from elva.intake.folders import AUDIO_SUFFIXES
+from elva.intake.responses import read_responses
 from elva.intake.word_lists import load_items
 from elva.records import Recording
 from elva.reports.folder import ResultsFolder
