@@ -115,7 +115,7 @@ def _rsmtool(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
             "spkitemid": row.id,
             "candidate": f"{row.classroom}/" * several + row.machine.student,
             **{name: getattr(row.machine, name) for name in ("wave", "word", "task", "language")},
-            "sc1": row.score if row.decision else None,
+            "sc1": row.score if row.rating else None,
             "system": row.machine.machine_score,
             "blind": bool(row.decision and row.decision.blind),
             **({"transcript": row.machine.text} if transcripts else {}),

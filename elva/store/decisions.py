@@ -1,5 +1,6 @@
 """People's decisions. They are only ever appended: an undo is one more entry."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from elva.errors import InputError
@@ -44,6 +45,8 @@ def describe(decision: Decision) -> str:
     """What `decision` gave an answer, for a message."""
     if decision.kind == "edit":
         return f"the transcript “{decision.transcript}”"
+    if decision.accepted:
+        return f"the machine's score {decision.verdict}, accepted in bulk"
     return f"the {'blind ' * decision.blind}score {decision.verdict}"
 
 
@@ -97,6 +100,24 @@ class Decisions:
             append_decision(self._db, find_answer(self._db, answer_id)["id"], given)
             return find_row(self._db, answer_id)
 
+    def accept(self, reviewer: str, shown: Mapping[str, str]) -> list[Row]:
+        """Let the machine's scores stand, as one decision of `reviewer`, and return their answers.
+
+        `shown` has the verdict that she saw for each `Row.id`. An answer is left out if it has no
+        score, if its score is now another, or if somebody has decided on it.
+        """
+        with self._db.writing():
+            rows = select_rows(self._db, f"a.key {AMONG} AND {SHOWN}", listed(shown))
+            batch = 1 + (self._db.value("SELECT max(id) FROM decisions") or 0)
+            taken = []
+            for row in rows:
+                verdict = str(row.score) if row.status == "scored" else str(row.status)
+                if row.decision is None and verdict in VERDICTS and verdict == shown[row.id]:
+                    given = Decision(storable(reviewer), now(), "verdict", verdict, batch=batch)
+                    append_decision(self._db, find_answer(self._db, row.id)["id"], given)
+                    taken.append(row.id)
+            return select_rows(self._db, f"a.key {AMONG}", listed(taken))
+
     def correct(
         self,
         answer_id: str,
@@ -128,6 +149,7 @@ class Decisions:
         """Take back the last decision of `reviewer`, among her `blind` ones or the others.
 
         It returns the answer as it now is and the decision, or raises an error that says why not.
+        Scores that were accepted together are all taken back.
         """
         reviewer = storable(reviewer)
         with self._db.writing():
@@ -151,11 +173,19 @@ class Decisions:
                     f"Your last decision was a corrected transcript, and {later[-1].reviewer} has "
                     "worked on that answer since. Correct it again to change it."
                 )
-            append_decision(self._db, number, Decision(reviewer, now(), "undo"), undoes=mine.id)
+            if mine.accepted:
+                found = self._db.all(
+                    """SELECT * FROM standing WHERE reviewer = ?
+                    AND json_extract(decision, '$.batch') = ?""",
+                    *(reviewer, mine.batch),
+                )
+            for each in found:
+                undoing = Decision(reviewer, now(), "undo")
+                append_decision(self._db, each["answer_id"], undoing, undoes=each["id"])
             return find_row(self._db, row.id), mine
 
     def verdicts(self, word: str, task: str) -> list[Verdict]:
-        """Every rater's standing verdicts on `word` and `task`, in all rounds, oldest first."""
+        """Every rater's own standing verdicts on `word` and `task`, in all rounds, oldest first."""
         decided = "a.id IN (SELECT answer_id FROM decisions WHERE word = ? AND task = ?)"
         found = [
             Verdict(
@@ -165,6 +195,7 @@ class Decisions:
             for row in select_rows(self._db, f"{decided} AND {SHOWN}", word, task)
             if (row.machine.word, row.machine.task) == (word, task)
             for d in row.verdicts
+            if not d.accepted
         ]
         return sorted(found, key=lambda verdict: verdict.id)
 

@@ -77,13 +77,15 @@ class Gradebook:
         *,
         round_id: int | None = None,
         child_id: int | None = None,
+        word: str | None = None,
     ) -> list[Row]:
-        """The answers of a `classroom`, a `round_id` or a `child_id`, or all, as they came."""
+        """The answers of a `classroom`, a `round_id`, a `child_id` or a `word`, as they came."""
         filters = {
             "a.round_id IN (SELECT rounds.id FROM rounds JOIN classes ON classes.id = class_id "
             "WHERE classes.name = ?)": classroom,
             "a.round_id = ?": round_id,
             "a.child_id = ?": child_id,
+            "a.word = ?": word,
         }
         given = {sql: value for sql, value in filters.items() if value is not None}
         return select_rows(self.db, " AND ".join([SHOWN, *given]), *given.values())

@@ -64,11 +64,13 @@ def decision_of(stored: sqlite3.Row) -> Decision:
 def _row(db: Database, answer: sqlite3.Row, decided: list[sqlite3.Row]) -> Row:
     labels = {name: answer[name] for name in LABELS}
     machine = original = db.codec.decode_response(answer["response"], labels)
-    decisions, rescored = [], None
+    decisions: list[Decision] = []
+    rescored = None
     for stored in decided:
         decision = decision_of(stored)
         if decision.kind == "edit":
             rescored = stored["rescored"]
+            decisions = [d for d in decisions if not d.accepted]  # that was a score of other words
         elif (stored["word"], stored["task"]) != (answer["word"], answer["task"]):
             continue
         decisions.append(decision)

@@ -11,7 +11,7 @@ COLUMNS = (
     *("file", "student", "wave", "word", "task", "status", "language", "transcript", "score"),
     *("machine_score", "confidence", "needs_review", "reason", "human_score", "reviewer"),
     *("reviewed_at", "rubric_reason", "matched_definition", "start", "end"),
-    *("class", "scored_by", "evidence", "corrected_by"),
+    *("class", "scored_by", "evidence", "corrected_by", "accepted_by"),
 )
 VERDICTS = ("0", "1", "2", "DK", "NR")
 _TAKEN = frozenset(map(key_of, COLUMNS))
@@ -30,7 +30,13 @@ class Decision:
     matched_definition: str | None = None  # None leaves the machine's, and empty clears it
     blind: bool = False
     second: bool = False  # a blind rating beside a verdict that it does not replace
+    batch: int = 0  # shared by the machine's scores that were accepted together
     id: int = 0  # later decisions have higher ones
+
+    @property
+    def accepted(self) -> bool:
+        """Whether it only lets the machine's score stand, and so is nobody's rating."""
+        return bool(self.batch)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,12 @@ class Row:
         return counting(self.decisions)
 
     @property
+    def rating(self) -> Decision | None:
+        """The verdict that counts, unless it was accepted in bulk."""
+        decision = self.decision
+        return None if decision is None or decision.accepted else decision
+
+    @property
     def verdicts(self) -> list[Decision]:
         """Each rater's latest verdict, and apart from it her latest blind one."""
         return list({(d.reviewer, d.blind): d for d in self.decisions if d.verdict}.values())
@@ -103,7 +115,8 @@ class Row:
 
     def cells(self) -> dict[str, Any]:
         """The row as `scores.csv` has it, followed by its input's other columns."""
-        answer, decision, correction = self.machine, self.decision, self.correction
+        answer, decision, correction = self.machine, self.rating, self.correction
+        acceptance = None if decision else self.decision
         meaning = decision.matched_definition if decision else None
         span = answer.audio if isinstance(answer.audio, Recording) else None
         own = {
@@ -127,6 +140,7 @@ class Row:
             "scored_by": answer.scored_by,
             "evidence": answer.evidence,
             "corrected_by": correction.reviewer if correction else "",
+            "accepted_by": acceptance.reviewer if acceptance else "",
         }
         return own | {input_column(name): value for name, value in answer.extra.items()}
 
