@@ -3,6 +3,7 @@ from support import HEADER, scores, write_table
 
 from elva import Response, Stage, load_items, scoring_pipeline
 from elva.doubts import DOUBTFUL_WORDS, UNSURE
+from elva.pipelines.corrections import correct
 from elva.pipelines.learning import Learner, teaching_order
 from elva.scoring.vocabulary.answers import Judgement
 from elva.store.gradebook import Gradebook
@@ -80,6 +81,30 @@ def test_blind_verdicts_doubtful_transcripts_and_no_learning_teach_nothing(
     learner.book.update_settings(learning=learning)
     before = [row.machine for row in learner.book.rows()]
     assert [row.machine for row in decide(learner, index, "2", blind=blind)] == before
+
+
+def test_scores_accepted_in_bulk_are_no_ratings_and_are_undone_together(learner):
+    book = learner.book
+    before = book.rows()
+    book.decisions.decide(before[2].id, "Colleague", "0", blind=True)
+    shown = {before[0].id: "0", before[1].id: "1", before[2].id: "0", before[3].id: "0"}
+    accepted = book.decisions.accept("Sample", shown)
+    assert [row.id for row in accepted] == [before[0].id, before[3].id]
+    cells = accepted[0].cells()
+    told = ("score", "needs_review", "human_score", "reviewer", "accepted_by")
+    assert [cells[name] for name in told] == [0, False, None, "", "Sample"]
+    assert learner.learn("hero", "definition") == []
+    assert [v.reviewer for v in book.decisions.verdicts("hero", "definition")] == ["Colleague"]
+    book.decisions.undo("Sample")
+    assert [row.needs_review for row in book.rows()] == [True, True, False, True, True]
+
+
+def test_a_corrected_transcript_voids_an_acceptance(learner):
+    book, row = learner.book, learner.book.rows()[0]
+    book.decisions.accept("Sample", {row.id: "0"})
+    rescored = correct(learner.pipeline, row.original, "he saves people")
+    assert book.decisions.correct(row.id, "Sample", rescored).decision is None
+    assert book.decisions.undo("Sample")[0].decision.accepted
 
 
 def test_review_starts_with_failures_and_then_the_answer_that_most_resemble():

@@ -1,11 +1,12 @@
 """Let a person's verdicts on a word improve the machine's other scores for it, with no training.
 
-Blind verdicts never teach, and a run's first scores are always the fixed model's.
+Blind verdicts and scores accepted in bulk never teach, and a run's first scores are always the
+fixed model's.
 """
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,7 @@ from elva.text import canonical
 from elva.words.items import Item, Sample
 
 MAX_LESSONS = 200  # the latest, for each word and task
+_COMPARED = 200  # answers to an item that the others are likened to, so that ordering stays quick
 TWIN_CONFIDENCE = 0.9  # raters give one answer another score about one time in ten
 _JUDGED = (Status.SCORED, Status.DK, Status.NR)
 
@@ -42,10 +44,12 @@ class Learner:
     Args:
         book: The gradebook. Nothing changes while its `learning` setting is off.
         pipeline: What scores its answers. By default, the model that scored each one.
+        pipeline_for: Gives the pipeline for an answer, where rounds have different ones.
     """
 
     book: Gradebook
     pipeline: Stage[Response] | None = None
+    pipeline_for: Callable[[Row], Stage[Response]] | None = None
 
     def learn(self, word: str, task: str) -> list[str]:
         """Rescore the answers to `word` and `task`, and return the ids of those that changed."""
@@ -61,7 +65,10 @@ class Learner:
             fitting = [lesson for lesson in lessons if _same_sense(lesson.item, item)]
             # With nothing to learn from, only what an undone verdict had changed is scored again.
             rows = [row for row in rows if fitting or row.original != row.first or row.edited]
-            pipeline = self.pipeline or scoring_pipeline({word: item}, model=model)
+            if not rows:
+                continue
+            pipeline = self.pipeline_for(rows[0]) if self.pipeline_for else self.pipeline
+            pipeline = pipeline or scoring_pipeline({word: item}, model=model)
             again = rescore(pipeline, [row.machine for row in rows], item, fitting)
             for row, response in zip(rows, again, strict=True):
                 if response != row.machine and response.status in _JUDGED:
@@ -105,6 +112,7 @@ def rescore(
             # A user's stage may supply transcripts, but these are settled.
             pairs = zip(stage(records), responses, strict=True)
             records = [replace(record, transcript=old.transcript) for record, old in pairs]
+    records = [replace(r, reasons=tuple(sorted(r.reasons, key=_is_users))) for r in records]
     learnt = f" + {len(samples)} decision{'s' * (len(samples) > 1)}" if samples else ""
     return [
         _as_twin(record, latest[text].decision)
@@ -116,31 +124,44 @@ def rescore(
 
 def teaching_order(rows: Sequence[Row]) -> list[Row]:
     """`rows` with the flagged first, and among them those that would settle the most doubt."""
+    worth = worth_by_id(rows)
+    return sorted(rows, key=lambda row: (not row.needs_review, -worth.get(row.id, 0)))
+
+
+def worth_by_id(rows: Sequence[Row]) -> dict[str, float]:
+    """The `teaching_worth` of each undecided one of `rows` that has a score or a flag."""
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:
         if row.decision is None and row.machine.confidence is not None:
             groups[row.machine.word, row.machine.task].append(row)
-    worth = {}
+    worth: dict[str, float] = {}
     for group in groups.values():
         found = teaching_worth([row.machine for row in group])
         worth.update(zip((row.id for row in group), found, strict=True))
     # What has no score cannot be settled by learning, so it comes first.
-    worth |= {row.id: np.inf for row in rows if row.needs_review and row.id not in worth}
-    return sorted(rows, key=lambda row: (not row.needs_review, -worth.get(row.id, 0)))
+    return worth | {row.id: np.inf for row in rows if row.needs_review and row.id not in worth}
 
 
 def teaching_worth(answers: Sequence[Response]) -> list[float]:
     """For each of one item's `answers`, the doubt in it and in the answers that resemble it."""
     texts = [canonical(answer.text) for answer in answers]
-    likeness = process.cdist(texts, texts, scorer=fuzz.token_sort_ratio) / 100
+    likeness = process.cdist(texts, texts[:_COMPARED], scorer=fuzz.token_sort_ratio) / 100
     doubt = np.array([1 - (answer.confidence or 0) for answer in answers])
-    return list(likeness**6 @ doubt)
+    worth = likeness**6 @ doubt[:_COMPARED]
+    worth[_COMPARED:] += doubt[_COMPARED:]
+    return list(worth)
 
 
 def _teaches(answer: Response, decision: Decision) -> bool:
     """A verdict on a doubtful transcript or label may have been given for what was really said."""
     unreliable = any(isinstance(r, Doubt) and r.about != About.SCORE for r in answer.reasons)
-    return not (decision.blind or unreliable) and answer.status in _JUDGED and bool(answer.text)
+    rated = not (decision.blind or decision.accepted)
+    return rated and not unreliable and answer.status in _JUDGED and bool(answer.text)
+
+
+def _is_users(reason: str) -> bool:
+    """A user's own flags stay last, so that an undo gives back the very same record."""
+    return not isinstance(reason, Doubt)
 
 
 def _same_sense(taught: Item, asked: Item) -> bool:
