@@ -51,7 +51,7 @@ def test_a_child_goes_by_any_name_with_the_recordings_in_the_folder(elva):
     given = book().rounds.create("", "later", load_items())
     audio = book().answers.save_recording(b"a quokka's voice", ".wav")
     book().answers.add(given.id, child.id, Response(word="hero", task="sentence", audio=audio))
-    assert "1 recordings" in elva("forget", "child03").stdout
+    assert "1 recording in" in elva("forget", "child03").stdout
     assert holding(b"child03", b"quokka", b"Zed") == []
 
 

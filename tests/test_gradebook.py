@@ -25,6 +25,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import scores
 
+from benchmarks.kills import kill_writers
 from elva import ElvaError, Recording, Response, Stage, load_items
 from elva.doubts import CUT_OFF, DOUBTFUL_WORDS, DUPLICATE, NO_CHILD, NO_WORD
 from elva.reports.folder import ResultsFolder
@@ -251,6 +252,12 @@ def test_writers_that_are_killed_lose_nothing_that_was_acknowledged():
         told |= {line.strip() for line in writer.communicate()[0].splitlines(True) if "\n" in line}
     assert told <= {decision.reviewer for _, decision, _ in book().decisions.listing()}
     assert book().db.value("PRAGMA integrity_check") == "ok"
+
+
+def test_a_writer_killed_at_random_moments_stores_whole_runs_and_loses_nothing():
+    found = kill_writers(Path("out").resolve(), kills=4, within=0.05)
+    assert (found.lost, found.torn, found.integrity) == (0, 0, "ok")
+    assert found.acknowledged >= 16
 
 
 def test_a_run_that_fails_halfway_is_not_stored_at_all():

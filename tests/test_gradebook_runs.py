@@ -185,10 +185,10 @@ def test_the_command_names_what_it_replaced_and_the_decisions_left_behind(elva):
     write_table("new.csv", HEADER, ("01", "hero", "def", "DK"))
     said = elva("score", "new.csv", "--out", "out").stderr
     assert all(
-        part in said for part in ("old.csv", "elva restore out 2", "tester gave the score 0")
+        part in said for part in ("old.csv", "elva restore out 1", "tester gave the score 0")
     )
     assert "not applied" in elva("decisions", "out", "--unapplied").stdout
-    elva("restore", "out", 2)
+    elva("restore", "out", 1)
     assert [r["human_score"] for r in scores("out")] == ["0", ""]
     added = ("--add", "--class", "B", "--date", "2025-09-21")
     assert "2 classes" in elva("score", "new.csv", "--out", "out", *added).stdout

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from elva.records import Response
 from elva.reports.folder import ResultsFolder
+from elva.reports.neighbours import decided_nearby
+from elva.reports.tally import counted
 from elva.store.decisions import describe
 from elva.store.rows import Decision, Row
-from elva.store.runs import Outcome
+from elva.store.runs import Outcome, Run
 from elva.store.versions import Version
 
 _SHOWN = 5
@@ -20,11 +22,6 @@ _SHOWN_NOTES = 20
 def quoted(path: Path) -> str:
     """`path` as it can be pasted into a command."""
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """`number` with its `noun`, or with the `plural` if that is not made with an s."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def version_line(version: Version) -> str:
@@ -69,6 +66,15 @@ def changes_summary(outcome: Outcome, folder: ResultsFolder) -> str:
         if len(left) > _SHOWN:
             lines.append(f"  and {len(left) - _SHOWN} more: elva decisions {place} --unapplied")
     return "\n".join(lines)
+
+
+def nearby_lines(folder: ResultsFolder, run: Run) -> list[str]:
+    """Where decisions on the answers of `run` were left, now that it is in the new `folder`."""
+    return [
+        f"{other} has {counted(count, 'review decision')} on these same answers, and {folder.path} "
+        f"has none. To keep them, score again with --out {quoted(other)}"
+        for other, count in decided_nearby(folder.path, run)
+    ]
 
 
 def contents_line(folder: ResultsFolder) -> str:

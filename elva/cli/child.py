@@ -54,9 +54,9 @@ def merge(
     folder: Path, student: str, into: str, classroom: str | None, into_class: str | None
 ) -> None:
     """Say that STUDENT and INTO are one child, who keeps the id INTO."""
-    from elva.cli.changes import counted
     from elva.doubts import DUPLICATE
     from elva.reports.folder import ResultsFolder
+    from elva.reports.tally import counted
 
     results = ResultsFolder(folder)
     roster = results.book.roster

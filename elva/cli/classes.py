@@ -9,15 +9,15 @@ from elva.cli import options
 
 @click.group("class")
 def classes() -> None:
-    """List classes and their rounds, rename a class, or name or date a round."""
+    """List classes and their rounds, rename a class, or name, date or remove a round."""
 
 
 @classes.command("list")
 @options.results_folder
 def list_classes(folder: Path) -> None:
     """List each class with its rounds, earliest first."""
-    from elva.cli.changes import counted
     from elva.reports.folder import ResultsFolder
+    from elva.reports.tally import counted
 
     book = ResultsFolder(folder).book
     for name in book.roster.classes():
@@ -49,15 +49,17 @@ def rename(folder: Path, old: str, new: str) -> None:
 @click.option("--class", "classroom", help="Only in this class.  [default: all that have it]")
 @click.option("--name", help="Its new name.")
 @click.option("--date", metavar="YYYY-MM-DD", help="The day that it was given.")
+@click.option("--remove", is_flag=True, help="Stop showing it. `elva restore` brings it back.")
 def change_round(
-    folder: Path, wave: str, classroom: str | None, name: str | None, date: str | None
+    folder: Path, wave: str, classroom: str | None, name: str | None, date: str | None, remove: bool
 ) -> None:
-    """Rename or date the round WAVE. A round without a name is ""."""
-    from elva.cli.changes import counted
+    """Rename, date or remove the round WAVE. A round without a name is ""."""
+    from elva.cli.changes import quoted, version_line
     from elva.reports.folder import ResultsFolder
+    from elva.reports.tally import counted
 
-    if name is None and date is None:
-        raise click.UsageError("Give --name, --date or both.")
+    if remove == (name is not None or date is not None):
+        raise click.UsageError("Give --name, --date or both, or else --remove.")
     results = ResultsFolder(folder)
     book = results.book
     with book.transaction():
@@ -66,5 +68,10 @@ def change_round(
         )
         for each in found:
             book.rounds.change(each.id, name=name, date=date)
-    click.echo(f"Changed {counted(len(found), 'round')}.")
+        kept = book.versions.set_aside([each.id for each in found]) if remove else None
+    click.echo(f"{'Removed' if remove else 'Changed'} {counted(len(found), 'round')}.")
+    if kept:
+        click.echo(
+            f"`elva restore {quoted(folder)} {kept.number}` brings back {version_line(kept)}."
+        )
     results.refresh()

@@ -50,6 +50,11 @@ def forget(student: str, folders: tuple[Path, ...], classroom: str | None, yes: 
         removed = True
     _list("Not removed, and still has the child. Delete or edit it yourself:", job.remaining)
     _list("Could not be searched. Check it yourself:", job.unchecked)
+    _list(
+        f"Answers once filed under {student} were kept under these ids. Forget any that is the "
+        "same child:",
+        job.relabelled,
+    )
     reach = "" if folders else f" {_UNLISTED}"
     if not removed and not job.remaining:
         if not searched:
@@ -107,7 +112,7 @@ def _chosen(student: str, found: list["Holder"], trusted: bool, may_ask: bool) -
             return by_class
 
 
-def _list(heading: str, paths: Sequence[Path], err: bool = False) -> None:
+def _list(heading: str, paths: Sequence[Path | str], err: bool = False) -> None:
     if paths := list(dict.fromkeys(paths)):
         more = f"\n  and {len(paths) - _SHOWN_FILES} more" if err and paths[_SHOWN_FILES:] else ""
         shown = paths[:_SHOWN_FILES] if err else paths

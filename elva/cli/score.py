@@ -54,7 +54,7 @@ def score(
     scheduler: str | None,
 ) -> None:
     """Score recordings, a manifest of them, or a table of typed answers."""
-    from elva.cli.changes import changes_summary, contents_line, nothing_summary
+    from elva.cli.changes import changes_summary, contents_line, nearby_lines, nothing_summary
     from elva.cli.summaries import intake_listing, run_summary
     from elva.intake.responses import read_responses
     from elva.intake.word_lists import load_items
@@ -92,6 +92,7 @@ def score(
     )
     job = ScoringJob(pipeline, scheduler)
     folder = ResultsFolder(out or options.beside(paths[0], "results"))
+    begun = out is None and not folder.path.exists()
     with folder.claimed():
         folder.check_writable()
         scored = job.run(responses)
@@ -111,6 +112,8 @@ def score(
         rows = folder.book.rows_with(row.id for row in rows)
     if changes := changes_summary(outcome, folder):
         click.echo(changes, err=True)
+    for line in nearby_lines(folder, run) if begun else ():
+        click.echo(line, err=True)
     folder.refresh()
     click.echo(run_summary(rows, folder, template))
     if add:

@@ -11,6 +11,7 @@ from elva.intake.folders import AUDIO_SUFFIXES
 from elva.reports.exports import EXPORTS, default_path
 from elva.reports.folder import ResultsFolder
 from elva.reports.leftovers import mentions
+from elva.reports.tally import counted
 from elva.scoring.encoder import ANSWER_CACHE
 from elva.scoring.vector_cache import VectorCache
 from elva.store import forgetting
@@ -57,11 +58,13 @@ class Forgetting:
         student: The id that was asked for.
         remaining: Files that still have the child, and are not elva's to delete.
         unchecked: Files in the folders that could not be searched.
+        relabelled: Ids, each with its folder, that now have answers once filed under this one.
     """
 
     student: str
     remaining: list[Path] = field(default_factory=list)
     unchecked: list[Path] = field(default_factory=list)
+    relabelled: list[str] = field(default_factory=list)
 
     def from_gradebooks(self, chosen: Sequence[Holder]) -> Iterator[str]:
         """Remove the `chosen` from the caches and their folders, saying what went."""
@@ -73,7 +76,7 @@ class Forgetting:
         names = {self.student}.union(*(traces.names for traces in found))
         digests = set[str]().union(*(traces.digests for traces in found))
         if count := sum(forget_transcripts(name, digests) for name in sorted(names)):
-            yield f"{count} cached transcripts"
+            yield counted(count, "cached transcript")
         # Embeddings are not filed by child, and cost little to compute again.
         if (count or chosen) and VectorCache(ANSWER_CACHE).clear():
             yield "the cache of answer embeddings, whole"
@@ -100,13 +103,14 @@ class Forgetting:
             for path in recordings:
                 path.unlink()
         book.db.compact()
+        self.relabelled += [f"{name}, in {folder.path}" for name in traces.heirs]
         if recordings:
-            yield f"{len(recordings)} recordings in {folder.path}"
+            yield f"{counted(len(recordings), 'recording')} in {folder.path}"
         if traces.decisions:
-            yield f"{traces.decisions} review decisions in {folder.path}"
+            yield f"{counted(traces.decisions, 'review decision')} in {folder.path}"
         replaced = len(traces.answers) - traces.shown
         also = f", and {replaced} that later runs had replaced" if replaced else ""
-        yield f"{traces.shown} answers in {folder.path}{also}"
+        yield f"{counted(traces.shown, 'answer')} in {folder.path}{also}"
 
     def _files(
         self,
@@ -168,7 +172,7 @@ def _from_templates(
             yield str(path)
         elif len(kept) < len(table.body):
             write_csv(path, table.headings, kept)
-            yield f"{len(table.body) - len(kept)} rows of {path}"
+            yield f"{counted(len(table.body) - len(kept), 'row')} of {path}"
 
 
 def _rows(table: Table) -> Iterator[dict[str, str]]:

@@ -26,6 +26,7 @@ Place = tuple[int, int | None, str, str]  # a round, a child, a word and a task
 
 _STORED = """
     SELECT a.*, s.status, json_extract(s.response, '$.audio_digest') AS digest,
+        json_extract(s.response, '$.date') AS date,
         json_extract(s.response, '$.audio.start') AS start,
         json_extract(s.response, '$.audio.end') AS end
     FROM answers a CROSS JOIN scores s ON s.id = a.score_id
@@ -67,12 +68,16 @@ class Filing:
             if answer["id"] in edits
         ]
 
+    def recognised(self) -> list[int]:
+        """The numbers of the stored answers that are in the run."""
+        return [answer["id"] for answer in self._stored.values()]
+
     def file(self, rescored: dict[tuple[int, str], Response]) -> int | None:
         """Store the run, with its `rescored` corrections. Returns the version that it replaced."""
         db, run = self._db, self._run
         places = self._places()
         rivals = self._rivals(places)
-        matched = {answer["id"] for answer in self._stored.values()}
+        matched = set(self.recognised())
         self.hidden = [a["id"] for a in rivals if a["shown"] and a["id"] not in matched]
         again = [answer["id"] for answer in self._stored.values() if answer["shown"]]
         version = keep(db, self.hidden + again if self._add else None)
@@ -135,7 +140,13 @@ class Filing:
             f"{_STORED} WHERE source_id {AMONG} OR source_id IS NULL OR content {AMONG}",
             *(listed(related), listed(entry.content for entry in new if entry.recorded)),
         )
-        stored = {answer["id"]: answer for answer in found if answer["run_id"]}
+        # A file that is filled in anew on another day is another round, even without a wave.
+        days = {r.date for r in self._run.responses if self._add and not r.wave and r.date}
+        stored = {
+            a["id"]: a
+            for a in found
+            if a["run_id"] and not (days and a["date"] not in {None, *days})
+        }
         old = [
             Entry(
                 *(number, Labels(*json.loads(a["read_as"])), a["content"], bool(a["digest"])),
@@ -203,7 +214,7 @@ class Filing:
             return self._db.all("SELECT id, shown FROM answers WHERE shown = 1")
         rounds = listed({place[0] for place in places})
         found = self._db.all(f"{_STORED} WHERE a.round_id {AMONG} AND +a.shown", rounds)
-        matched = {answer["id"] for answer in self._stored.values()}
+        matched = set(self.recognised())
         there = grouped((a for a in found if a["id"] not in matched), _place_of)
         rivals = []
         for index, (response, place) in enumerate(zip(self._run.responses, places, strict=True)):
@@ -261,7 +272,7 @@ class Filing:
     def _corrections(self) -> dict[int, Decision]:
         found = self._db.all(
             f"SELECT * FROM standing WHERE answer_id {AMONG} ORDER BY id",
-            listed(answer["id"] for answer in self._stored.values()),
+            listed(self.recognised()),
         )
         return {d["answer_id"]: decision_of(d) for d in found if decision_of(d).kind == "edit"}
 

@@ -30,6 +30,7 @@ class Traces:
     files: frozenset[str]
     digests: frozenset[str]
     recordings: frozenset[Path]
+    heirs: tuple[str, ...]  # the ids that a later run gave to answers that were once hers
 
 
 def traces_of(db: Database, child: Child) -> Traces:
@@ -44,6 +45,12 @@ def traces_of(db: Database, child: Child) -> Traces:
         rows = select_rows(db, f"a.id {AMONG}", numbers)
         former = db.all("SELECT name FROM aliases WHERE child_id = ?", child.id)
         decisions = db.value(f"SELECT count(*) FROM decisions WHERE answer_id {AMONG}", numbers)
+        heirs = db.all(
+            """SELECT DISTINCT c.name FROM kept k JOIN answers a ON a.id = k.answer_id
+            JOIN children c ON c.id = a.child_id
+            WHERE k.child_id = ?1 AND c.id != ?1 AND +a.shown""",
+            child.id,
+        )
     spelt = {json.loads(answer["read_as"])[2] for answer in hers if not answer["reassigned"]}
     answers = [row.original for row in rows]
     return Traces(
@@ -55,6 +62,7 @@ def traces_of(db: Database, child: Child) -> Traces:
         frozenset(r.file for r in answers if r.file),
         frozenset(r.audio_digest for r in answers if r.audio_digest),
         frozenset(Path(r.audio.path) for r in answers if isinstance(r.audio, Recording)),
+        tuple(sorted(name for (name,) in heirs)),
     )
 
 

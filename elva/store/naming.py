@@ -63,11 +63,23 @@ class Namer:
         return child
 
     def _ask(self, child: Child, others: Sequence[Child]) -> None:
-        for other in others:
-            self.notes.append(
-                f"Are {child.name!r} and {other.name!r} the same child? They are kept apart. "
-                "If they are one, use `elva child merge`."
-            )
+        self.notes += [_question(child, other) for other in others]
+
+
+def questions_about(children: Sequence[Child]) -> list[str]:
+    """A question for each two of one class's `children` whose names are alike."""
+    known, questions = _Spellings([]), []
+    for child in children:
+        questions += [_question(child, other) for other in known.similar(child.name)]
+        known.add(child)
+    return questions
+
+
+def _question(child: Child, other: Child) -> str:
+    return (
+        f"Are {child.name!r} and {other.name!r} the same child? They are kept apart. "
+        "If they are one, use `elva child merge`."
+    )
 
 
 class _Spellings:

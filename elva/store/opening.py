@@ -15,6 +15,9 @@ from elva.errors import InputError, StorageError
 from elva.storage import read_versioned, write_atomic, write_failure, write_json
 from elva.store import format_1
 from elva.store.database import FILE_NAME, FORMAT, Database
+from elva.store.naming import questions_about
+from elva.store.roster import Roster
+from elva.store.rounds import Rounds
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +87,7 @@ def _start(folder: Path, db: Database) -> None:
                 fresh.file.unlink(missing_ok=True)
             if old:
                 log.info("Upgraded %s to a gradebook. Its old files are in %s.", folder, BACKUP)
+                _ask_about_names(db)
         for path in old:
             _check_taken_in(path)
         (folder / format_1.DECISIONS).unlink(missing_ok=True)
@@ -91,6 +95,14 @@ def _start(folder: Path, db: Database) -> None:
         write_json(folder / format_1.RUN, {"format": FORMAT, "gradebook": FILE_NAME})
     except OSError as error:
         raise write_failure(folder, error) from error
+
+
+def _ask_about_names(db: Database) -> None:
+    """Format 1 took `Ana` and `ana` for two children, and an upgrade changes nobody's results."""
+    roster = Roster(db, Rounds(db))
+    for classroom in roster.classes():
+        for question in questions_about(roster.children(classroom)):
+            log.warning("%s", question)
 
 
 def _check_taken_in(path: Path) -> None:

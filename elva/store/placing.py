@@ -59,9 +59,9 @@ class Placer:
             AND json_extract(read_as, '$[0]') = ? AND json_extract(read_as, '$[1]') = ?
             AND NOT EXISTS (SELECT 1 FROM aliases WHERE child_id = answers.child_id
                 AND class_id != (SELECT class_id FROM rounds WHERE id = round_id))
-            GROUP BY round_id ORDER BY count(*) DESC, round_id LIMIT 1""",
+            GROUP BY round_id ORDER BY sum(id {AMONG}) DESC, count(*) DESC, round_id LIMIT 1""",
             *(listed(ours), listed(recognised), self.add),
-            *(tidy(answer.classroom), tidy(answer.wave)),
+            *(tidy(answer.classroom), tidy(answer.wave), listed(recognised)),
         )
         if (
             found
@@ -69,7 +69,7 @@ class Placer:
             and answer.date
             and self.rounds.get(found).date not in ("", answer.date)
         ):
-            return found if answer.wave else None
+            return found if answer.wave or recognised else None
         return int(found) if found else None
 
     def _class_of(self, answer: Response, recognised: Sequence[int]) -> str | None:

@@ -6,7 +6,7 @@ from elva.errors import InputError
 from elva.store.database import Database
 from elva.store.duplicates import recheck_duplicates
 from elva.store.identity import checked, same_name, tidy
-from elva.store.rounds import IN_USE, Rounds, class_id
+from elva.store.rounds import IN_USE, Rounds, class_id, vacate
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,15 @@ class Roster:
         """Call the class `old` by the name `new`."""
         with self._db.writing():
             new = checked(new, "class")
-            if self._db.value("SELECT 1 FROM classes WHERE name = ? AND name != ?", new, old):
-                raise InputError(f"There is, or was, a class {new!r}. Move the children to it.")
+            for other in self.classes():
+                if other != old and same_name(other) == same_name(new):
+                    raise InputError(
+                        f"There is already a class {other!r}. Move the children to it."
+                    )
+            if unused := self._db.value(
+                "SELECT id FROM classes WHERE name=? AND name!=?", new, old
+            ):
+                vacate(self._db, "classes", unused)
             self._db.run("UPDATE classes SET name = ? WHERE name = ?", new, old)
 
     def children(self, classroom: str | None = None, *, archived: bool = False) -> list[Child]:
@@ -88,10 +95,14 @@ class Roster:
     def named(self, name: str, classroom: str | None = None) -> list[Child]:
         """Every child of `classroom`, or of any class, who has or had exactly this `name`.
 
-        It includes those who are known only from results that were replaced.
+        It includes those whose files spell it so, and those known only from replaced results.
         """
         found = self._select(
-            "c.name = ?1 OR c.id IN (SELECT child_id FROM aliases WHERE name = ?1)", tidy(name)
+            """c.name = ?1 OR c.id IN (SELECT child_id FROM aliases WHERE name = ?1) OR c.id IN (
+                SELECT child_id FROM answers
+                WHERE NOT reassigned AND json_extract(read_as, '$[2]') = ?1
+            )""",
+            tidy(name),
         )
         if classroom is None:
             return found
@@ -99,13 +110,21 @@ class Roster:
 
     def find(self, name: str, classroom: str | None = None) -> Child:
         """The one child whom a person means by `name`, in `classroom` if it is given."""
-        present = self.children(archived=True)
-        found = [child for child in self.named(name, classroom) if child in present]
-        found = [child for child in found if child.name == tidy(name)] or found
+        present = [
+            child
+            for child in self.children(archived=True)
+            if classroom is None or same_name(child.classroom) == same_name(classroom)
+        ]
+        found = [child for child in present if child.name == tidy(name)]
+        found = found or [child for child in self.named(name, classroom) if child in present]
+        found = found or [child for child in present if same_name(child.name) == same_name(name)]
         if not found:
             place = f" in {classroom}" if classroom else ""
             raise InputError(f"There is no child {name!r}{place}.")
         if len(found) > 1:
+            if len({child.classroom for child in found}) == 1:
+                names = " or ".join(repr(child.name) for child in found)
+                raise InputError(f"{name!r} could be {names}. Say which.")
             classes = ", ".join(repr(child.classroom) for child in found)
             raise InputError(f"There is a child {name!r} in each of {classes}. Give --class.")
         return found[0]
@@ -173,11 +192,13 @@ class Roster:
     def _relabel(self, child: Child, classroom: str, name: str) -> Child:
         if (classroom, name) == (child.classroom, child.name):
             return child
-        if taken := self._select("k.name = ? AND c.name = ?", classroom, name):
-            raise InputError(
-                f"There is already a child {taken[0]}. If they are one child, merge them; "
-                "if not, choose another name."
-            )
+        for other in self._select("k.name = ? AND c.name = ?", classroom, name):
+            if self._select(f"c.id = ? AND {_PRESENT}", other.id):
+                raise InputError(
+                    f"There is already a child {other}. If they are one child, merge them; "
+                    "if not, choose another name."
+                )
+            vacate(self._db, "children", other.id)
         place = class_id(self._db, classroom), name
         self._db.run("UPDATE children SET class_id = ?, name = ? WHERE id = ?", *place, child.id)
         self._db.run("DELETE FROM aliases WHERE class_id = ? AND name = ?", *place)

@@ -34,6 +34,11 @@ def class_id(db: Database, name: str) -> int:
     return int(found or db.run("INSERT INTO classes (name) VALUES (?)", tidy(name)))
 
 
+def vacate(db: Database, table: str, number: int) -> None:
+    """Free the name of the row `number` of `table` in `db`, which only replaced results use."""
+    db.run(f"UPDATE {table} SET name = name || ' (replaced ' || id || ')' WHERE id = ?", number)
+
+
 def checked_date(date: str) -> str:
     """`date` as YYYY-MM-DD. It may be empty."""
     try:
@@ -118,8 +123,12 @@ class Rounds:
         with self._db.writing():
             given = self.get(round_id)
             name = given.name if name is None else checked(name, "round")
-            if self._select("k.name=? AND r.name=? AND r.id!=?", given.classroom, name, round_id):
-                raise InputError(f"That class has, or had, a round called {name!r}.")
+            others = [other for other in self.all(given.classroom) if other.id != round_id]
+            if name != given.name and any(same_name(o.name) == same_name(name) for o in others):
+                raise InputError(f"That class already has a round called {name!r}.")
+            for old in self._select("k.name = ? AND r.name = ?", given.classroom, name):
+                if old.id != round_id:
+                    vacate(self._db, "rounds", old.id)
             date = given.date if date is None else checked_date(date)
             self._db.run("UPDATE rounds SET name = ?, date = ? WHERE id = ?", name, date, round_id)
             return self.get(round_id)

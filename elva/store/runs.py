@@ -9,6 +9,7 @@ from elva.records import Response
 from elva.store.database import AMONG, Database, listed
 from elva.store.filing import Filing, Run
 from elva.store.reading import select_rows
+from elva.store.repeats import repeat_notes
 from elva.store.roster import Roster
 from elva.store.rounds import Rounds
 from elva.store.rows import Decision, Row
@@ -57,6 +58,13 @@ class Runs:
             model = self._db.codec.relative(run.model or "") or None
             self._db.run("REPLACE INTO settings VALUES ('model', ?)", json.dumps(model))
             rows = select_rows(self._db, f"a.id {AMONG}", listed(filing.filed))
+            if add and (new := sorted(set(filing.filed) - set(filing.recognised()))):
+                added = self._db.all(
+                    f"SELECT key, source_id FROM answers WHERE id {AMONG}", listed(new)
+                )
+                keys = {key for key, _ in added}
+                fresh = [row for row in rows if row.id in keys]
+                filing.notes += repeat_notes(self._db, self._rounds, fresh, added[0]["source_id"])
             return Outcome(
                 rows,
                 self._versions.get(version) if version else None,
@@ -65,6 +73,15 @@ class Runs:
                 filing.left_behind(),
                 list(dict.fromkeys(filing.notes)),
             )
+
+    def decisions_on(self, run: Run) -> int:
+        """How many decisions here would follow the answers of `run`, if it were stored."""
+        with self._db.reading():
+            if not self._db.value("SELECT 1 FROM standing LIMIT 1"):
+                return 0
+            same = Filing(self._db, self._roster, self._rounds, run, False).recognised()
+            count = f"SELECT count(*) FROM standing WHERE answer_id {AMONG}"
+            return int(self._db.value(count, listed(same)))
 
     def about(self, classroom: str | None = None) -> dict[str, str]:
         """What made the scores that `classroom` shows, or that every class does."""

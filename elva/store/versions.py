@@ -51,6 +51,8 @@ def drop_if_unchanged(db: Database, number: int) -> bool:
     )
     if not changed:
         db.run("DELETE FROM versions WHERE id = ?", number)
+        # Nobody was told this number, so the next version takes it, and the list has no gaps.
+        db.run("UPDATE sqlite_sequence SET seq = ?1 - 1 WHERE name='versions' AND seq = ?1", number)
     return not changed
 
 
@@ -86,6 +88,19 @@ class Versions:
             tuple(str(path) for (paths,) in sources for path in self._db.codec.decode_paths(paths)),
             tuple(name for (name,) in rounds if name),
         )
+
+    def set_aside(self, round_ids: Sequence[int]) -> Version | None:
+        """Stop showing the rounds `round_ids`. Returns the version that keeps their answers."""
+        with self._db.writing():
+            rounds = listed(round_ids)
+            self._db.run(f"UPDATE rounds SET planned = 0 WHERE id {AMONG}", rounds)
+            theirs = f"round_id {AMONG} AND +shown"
+            numbers = [n for (n,) in self._db.all(f"SELECT id FROM answers WHERE {theirs}", rounds)]
+            if not numbers:
+                return None
+            version = keep(self._db, numbers)
+            self._db.run(f"UPDATE answers SET shown = 0 WHERE {theirs}", rounds)
+            return self.get(version)
 
     def restore(self, number: int, *, add: bool = False) -> Version | None:
         """Show the version `number` again, and return the version that this in turn replaces.
