@@ -1,13 +1,14 @@
-"""The figures of one round. A missing or failed answer is never counted as a zero."""
+"""The figures of one round. A missing, failed or doubtful answer is never counted as a zero."""
 
 import re
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
+from elva.doubts import NOT_VALIDATED
 from elva.records import SCORES, TASKS, Status
 from elva.store.round_order import UNNAMED, RoundOrder, order_rounds
 from elva.store.rows import Row
@@ -23,6 +24,16 @@ Answers = dict[ItemKey, Row]
 def natural(text: str) -> list[Any]:
     """A key for sorting `text` that puts 2 before 10."""
     return [int(p) if i % 2 else p.casefold() for i, p in enumerate(re.split(r"(\d{1,30})", text))]
+
+
+def counted_score(row: Row) -> int | None:
+    """The score of `row`, unless it waits for a person.
+
+    Doubtful credit waits too, as leaving out only the zeros would flatter a child. A flag that
+    some scorers put on every answer to a new word casts no doubt on one answer, so it is let by.
+    """
+    doubtful = row.needs_review and row.machine.reasons != (NOT_VALIDATED,)
+    return None if doubtful else row.score
 
 
 @dataclass(frozen=True)
@@ -53,10 +64,11 @@ class Child:
 
     @cached_property
     def _scores(self) -> dict[ItemKey, int]:
-        return {key: score for key, row in self.answers.items() if (score := row.score) is not None}
+        scores = ((key, counted_score(row)) for key, row in self.answers.items())
+        return {key: score for key, score in scores if score is not None}
 
     def scores(self, language: str | None = None) -> dict[ItemKey, int]:
-        """The answers that have a score. With a `language`, those in another earn nothing."""
+        """The scores that count. With a `language`, answers in another earn nothing."""
         if language is None:
             return self._scores
         return {
@@ -74,11 +86,17 @@ class Child:
         """With nothing for answers in Spanish."""
         return Points.of(self.scores("en").values())
 
+    @cached_property
+    def held(self) -> int:
+        """How many of the machine's scores wait for a person."""
+        return sum(row.score is not None for row in self.answers.values()) - len(self._scores)
+
     @property
     def noted_absent(self) -> bool:
         """Whether nothing has a score, and someone wrote "absent" in the place of an answer."""
         written = (words(row.machine.transcript or "") for row in self.answers.values())
-        return not self._scores and any(_ABSENT.intersection(tokens) for tokens in written)
+        unscored = not (self._scores or self.held)
+        return unscored and any(_ABSENT.intersection(tokens) for tokens in written)
 
     @property
     def spanish_words(self) -> list[str]:
@@ -87,8 +105,20 @@ class Child:
 
     @property
     def missed_words(self) -> list[str]:
-        """Words that have a score, and earned no credit in either task."""
-        return sorted({word for word, _ in self._scores} - _credited(self._scores))
+        """Words that the child knew wrongly, or did not know."""
+        asked = sorted({word for word, _ in self.answers})
+        return [word for word in asked if self.knowledge(word) in ("wrong", "did not know")]
+
+    def knowledge(self, word: str) -> Literal["knew", "wrong", "did not know"] | None:
+        """By the best answer to `word`. None while one without a score might have earned credit."""
+        keys = [(word, task) for task in TASKS if (word, task) in self.answers]
+        scores = [self._scores.get(key) for key in keys]
+        if any(scores):
+            return "knew"
+        if not keys or None in scores:
+            return None
+        tried = any(self.answers[key].status == Status.SCORED for key in keys)
+        return "wrong" if tried else "did not know"
 
 
 def _credited(scores: dict[ItemKey, int]) -> set[str]:
@@ -107,7 +137,7 @@ class WordSummary:
 
     @property
     def asked(self) -> int:
-        """The children who have a score on it."""
+        """The children of whom it is known whether they knew it."""
         return self.knew + self.wrong + self.did_not_know
 
     @property
@@ -146,17 +176,17 @@ class Wave:
         summaries = []
         spanish = {child.student: child.spanish_words for child in self.children}
         for word in dict.fromkeys(word for word, _ in self.items):
-            knew = tried = asked = 0
-            for child in self.children:
-                scores = child.scores()
-                keys = [(word, task) for task in TASKS if (word, task) in scores]
-                asked += bool(keys)
-                knew += any(scores[key] for key in keys)
-                tried += any(scores[k] or child.answers[k].status == Status.SCORED for k in keys)
+            found = Counter(child.knowledge(word) for child in self.children)
+            counts = found["knew"], found["wrong"], found["did not know"]
             in_spanish = [student for student, words in spanish.items() if word in words]
-            if asked:
-                summaries.append(WordSummary(word, knew, tried - knew, asked - tried, in_spanish))
+            if any(counts):
+                summaries.append(WordSummary(word, *counts, in_spanish))
         return sorted(summaries, key=lambda summary: summary.knew / summary.asked)
+
+    @cached_property
+    def held(self) -> int:
+        """How many of the machine's scores wait for a person."""
+        return sum(child.held for child in self.children)
 
     def missing(self, child: Child) -> list[ItemKey]:
         """What others were asked, and `child` was not."""

@@ -12,8 +12,6 @@ from elva.reports.term import Register, Term, read_register
 from elva.store.gradebook import Gradebook
 from elva.store.rows import Row
 
-_SYMBOLS = {Status.ERROR: "!", "": "…"}
-
 
 class Mark(NamedTuple):
     """One cell of a round's grid."""
@@ -65,13 +63,13 @@ def _marks(child: Child, items: Sequence[ItemKey]) -> list[Mark]:
             marks.append(Mark("", edge))
             continue
         status = row.status
-        if key not in scores:
-            marks.append(
-                Mark(_SYMBOLS.get(status, "!"), f"{edge}s-{'error' if status else 'wait'}")
-            )
+        if row.score is None:
+            marks.append(Mark("!", f"{edge}s-error") if status else Mark("…", f"{edge}s-wait"))
             continue
         attempt = status == Status.SCORED
-        text = f"{scores[key] if attempt else status}{'?' if row.needs_review else ''}"
+        text, kind = (str(row.score),) * 2 if attempt else (status, "none")
+        if key not in scores:
+            text, kind = "?", "held"
         spanish = " es" if attempt and row.machine.language == "es" else ""
-        marks.append(Mark(text, f"{edge}s-{scores[key] if attempt else 'none'}{spanish}"))
+        marks.append(Mark(str(text), f"{edge}s-{kind}{spanish}"))
     return marks

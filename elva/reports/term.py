@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from elva.records import Status
-from elva.reports.class_summary import Child, Points, Wave, natural, rounds_of
+from elva.doubts import NOT_VALIDATED
+from elva.records import Evidence, Status
+from elva.reports.class_summary import Child, Points, Wave, counted_score, natural, rounds_of
 from elva.reports.growth import ClassGrowth, growth
 from elva.store.gradebook import Gradebook
 from elva.store.rows import Row
 
 HELP_BELOW = 0.5  # of the possible points
 MIN_HELP_ITEMS = 4
-UNRATED = ("reviewed", "written", "definition")  # values of `Response.evidence`
 
 
 @dataclass(frozen=True)
@@ -125,10 +125,11 @@ class Term:
         for wave in self.waves:
             present = {row.machine.student for row in wave.rows}
             noted = {child.student for child in wave.children if child.noted_absent}
+            answered = {child.student for child in wave.children if child.scores() or child.held}
             away = found[wave] = Away([], [])
             for name in self.enrolled:
                 marked = name in noted or (wave.name, name) in self.register.absences
-                if marked and name not in wave.shares:
+                if marked and name not in answered:
                     away.marked.append(name)
                 elif name not in present:
                     away.unexplained.append(name)
@@ -163,14 +164,27 @@ class Term:
         """The words whose machine scores rest on each kind of evidence. "" is not recorded."""
         words = defaultdict(set)
         for row in self.rows:
-            if row.machine.status == Status.SCORED:
-                words[row.machine.evidence].add(row.machine.word)
+            if (answer := row.machine).status == Status.SCORED:
+                # Format 1 kept no evidence, but flagged each word that the model had not seen.
+                flagged = Evidence.DEFINITION if NOT_VALIDATED in answer.reasons else ""
+                words[answer.evidence or flagged].add(answer.word)
         return {kind: sorted(found) for kind, found in words.items()}
 
     @cached_property
     def unrated(self) -> set[str]:
         """The words that were scored without people's ratings to learn from."""
-        return {word for kind in UNRATED for word in self.evidence.get(kind, ())}
+        kinds = self.evidence.keys() - {Evidence.RATED, ""}
+        return {word for kind in kinds for word in self.evidence[kind]}
+
+    @cached_property
+    def held(self) -> int:
+        """How many of the machine's scores are in no figure until a person checks them."""
+        return sum(wave.held for wave in self.waves)
+
+    @cached_property
+    def provisional(self) -> int:
+        """How many scores count although they are flagged. See `counted_score`."""
+        return sum(row.needs_review and counted_score(row) is not None for row in self.rows)
 
     @property
     def unscored(self) -> list[Row]:
