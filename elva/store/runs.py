@@ -96,6 +96,18 @@ class Runs:
                 found.setdefault(name, {})[value] = None
         return {name: ", ".join(values) for name, values in found.items()}
 
+    def days(self, classroom: str) -> list[str]:
+        """The local days, as YYYY-MM-DD, of the runs whose answers `classroom` shows.
+
+        Format 1 kept neither a run's source nor its time, so its answers give none.
+        """
+        found = self._db.all(
+            f"""SELECT DISTINCT date(time, 'localtime') AS day FROM runs WHERE id IN (SELECT run_id
+            FROM answers WHERE round_id {AMONG} AND +shown AND +source_id) ORDER BY day""",
+            listed(known.id for known in self._rounds.all(classroom)),
+        )
+        return [day for (day,) in found]
+
     def options_of(self, answer_id: str) -> dict[str, Any]:
         """The arguments, `model` among them, of the pipeline that scored the answer `answer_id`."""
         stored = self._db.value(
