@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from elva import archives
+from elva.cli.changes import quoted
 from elva.doubts import DUPLICATE
 from elva.pipelines.stages import MatchItems
 from elva.records import Recording, Response
@@ -30,9 +31,13 @@ def run_summary(rows: Sequence[Row], folder: ResultsFolder, template: Path | Non
     lines += [f"Scores: {folder.scores_file}", f"Report: {folder.report_file}"]
     if template:
         lines.append(f"Fill in {template}, and save it as manifest.csv beside the recordings.")
-    if doubtful := counts.to_check:
-        quoted = f'"{folder.path}"' if " " in str(folder.path) else folder.path
-        lines.append(f"{doubtful} to be checked by a person: elva review {quoted}")
+    # The report and the review cover earlier runs too, so the number given is theirs.
+    shown = counts if folder.is_large() else tally(folder.book.stream())
+    if doubtful := shown.to_check:
+        new = f" ({counts.to_check} from this run)" if counts.to_check != doubtful else ""
+        lines.append(
+            f"{doubtful} to be checked by a person{new}: elva review {quoted(folder.path)}"
+        )
     return "\n".join(lines)
 
 

@@ -105,18 +105,17 @@ class Child:
 
     @property
     def missed_words(self) -> list[str]:
-        """Words that the child knew wrongly, or did not know."""
-        asked = sorted({word for word, _ in self.answers})
-        return [word for word in asked if self.knowledge(word) in ("wrong", "did not know")]
+        """Words that earned no credit, and have no answer that still might."""
+        unsettled = {word for word, _ in self.answers.keys() - self._scores.keys()}
+        return sorted({word for word, _ in self._scores} - _credited(self._scores) - unsettled)
 
     def knowledge(self, word: str) -> Literal["knew", "wrong", "did not know"] | None:
-        """By the best answer to `word`. None while one without a score might have earned credit."""
-        keys = [(word, task) for task in TASKS if (word, task) in self.answers]
-        scores = [self._scores.get(key) for key in keys]
-        if any(scores):
-            return "knew"
-        if not keys or None in scores:
+        """By the best answer to `word` that counts. None if there is none."""
+        keys = [(word, task) for task in TASKS if (word, task) in self._scores]
+        if not keys:
             return None
+        if any(self._scores[key] for key in keys):
+            return "knew"
         tried = any(self.answers[key].status == Status.SCORED for key in keys)
         return "wrong" if tried else "did not know"
 
@@ -137,7 +136,7 @@ class WordSummary:
 
     @property
     def asked(self) -> int:
-        """The children of whom it is known whether they knew it."""
+        """The children who have a score on it."""
         return self.knew + self.wrong + self.did_not_know
 
     @property

@@ -67,9 +67,8 @@ def _marks(child: Child, items: Sequence[ItemKey]) -> list[Mark]:
             marks.append(Mark("!", f"{edge}s-error") if status else Mark("…", f"{edge}s-wait"))
             continue
         attempt = status == Status.SCORED
-        text, kind = (str(row.score),) * 2 if attempt else (status, "none")
-        if key not in scores:
-            text, kind = "?", "held"
+        text = f"{row.score if attempt else status}{'?' if row.needs_review else ''}"
+        kind = "held" if key not in scores else row.score if attempt else "none"
         spanish = " es" if attempt and row.machine.language == "es" else ""
-        marks.append(Mark(str(text), f"{edge}s-{kind}{spanish}"))
+        marks.append(Mark(text, f"{edge}s-{kind}{spanish}"))
     return marks

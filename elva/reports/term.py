@@ -25,11 +25,13 @@ class Register:
         children: The roster, with those who have not answered yet.
         archived: Children who have left. Their answers stay, but they are never called absent.
         absences: The round and the child of each absence that was marked.
+        scored_on: The days on which its answers were scored, earliest first.
     """
 
     children: Collection[str] = ()
     archived: Collection[str] = ()
     absences: Collection[tuple[str, str]] = ()
+    scored_on: Sequence[str] = ()
 
 
 def read_register(book: Gradebook, classroom: str) -> Register:
@@ -44,6 +46,7 @@ def read_register(book: Gradebook, classroom: str) -> Register:
             for given in book.rounds.all(classroom)
             for child_id in book.rounds.absent(given.id) & names.keys()
         },
+        book.runs.days(classroom),
     )
 
 
@@ -67,7 +70,7 @@ class Trend:
 
     student: str
     shares: list[float | None]
-    overall: Points
+    overall: float | None
 
 
 class Term:
@@ -102,7 +105,7 @@ class Term:
             for child in wave.children:
                 scores[child.student] += child.scores().values()
         return [
-            Trend(name, [wave.shares.get(name) for wave in self.waves], Points.of(scores[name]))
+            Trend(name, [w.shares.get(name) for w in self.waves], Points.of(scores[name]).share)
             for name in self.students
         ]
 
