@@ -1,13 +1,15 @@
-"""Time the report of a simulated class, and with --picture take the README's screenshot of one."""
+"""Take the manual's picture of the class report, from a simulated class."""
 
 import argparse
 import datetime
+import io
 import random
 import shutil
-import statistics
-import time
 from collections.abc import Sequence
 from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from elva.doubts import UNSURE
 from elva.records import TASKS, Response, Status
@@ -43,44 +45,27 @@ def simulated(children: int, rounds: Sequence[Sequence[str]], classroom: str) ->
                         machine_score=min(2, round(level)) if level > 0 else None,
                         language="es" if child % 6 == 1 and chance.random() < 0.5 else "en",
                         reasons=(UNSURE,) if level > 0 and chance.random() < 0.01 else (),
-                        evidence="written",
+                        evidence="written" if word == "habitat" else "rated",
                     )
                 )
         ease |= {word: ease[word] + 2 / (len(rounds) + 1) for word in words}
     return responses
 
 
-def rotating(rounds: int) -> list[list[str]]:
-    """Eight words for each of `rounds`, of which five were in the round before."""
-    return [[WORDS[(3 * number + n) % len(WORDS)] for n in range(8)] for number in range(rounds)]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--children", type=int, default=25)
-    parser.add_argument("--rounds", type=int, default=20)
-    parser.add_argument("--picture", type=Path, help="Where to write a PNG, instead of timing.")
-    given = parser.parse_args()
-    rows = rows_of(simulated(given.children, rotating(given.rounds), "Sample class"))
-    if given.picture:
-        from playwright.sync_api import sync_playwright
-
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1180, "height": 1400})
-            page.set_content(render_report(rows, ABOUT))
-            last = page.locator("section:has(.trends)").bounding_box()
-            assert last
-            page.set_viewport_size({"width": 1180, "height": int(last["y"] + last["height"] + 12)})
-            page.screenshot(path=given.picture)
-        return
-    seconds = []
-    for _ in range(6):
-        start = time.perf_counter()
-        render_report(rows, ABOUT)
-        seconds.append(time.perf_counter() - start)
-    first, later = seconds[0], statistics.median(seconds[1:])
-    print(f"{len(rows)} answers: {first:.2f} s the first time, with imports, then {later:.2f} s")
+    parser.add_argument("picture", type=Path, help="Where to write the PNG.")
+    picture = parser.parse_args().picture
+    rows = rows_of(simulated(8, [WORDS[-8:]] * 5, "Sample class"))
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1180, "height": 1400})
+        page.set_content(render_report(rows, ABOUT))
+        last = page.locator("section:has(.trends)").bounding_box()
+        assert last
+        page.set_viewport_size({"width": 1180, "height": int(last["y"] + last["height"] + 12)})
+        with Image.open(io.BytesIO(page.screenshot())) as shot:
+            shot.quantize(128).save(picture, optimize=True)
 
 
 if __name__ == "__main__":
