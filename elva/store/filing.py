@@ -137,8 +137,10 @@ class Filing:
             if is_gone(paths) or (not self._add and folders & {path.parent for path in paths})
         }
         found = self._db.all(
-            f"{_STORED} WHERE source_id {AMONG} OR source_id IS NULL OR content {AMONG}",
+            f"""{_STORED} WHERE (source_id {AMONG} OR source_id IS NULL OR content {AMONG})
+            AND (NOT ? OR NOT +shown OR json_extract(read_as, '$[0]') {AMONG})""",
             *(listed(related), listed(entry.content for entry in new if entry.recorded)),
+            *(self._add, listed({entry.labels.classroom for entry in new})),
         )
         # A file that is filled in anew on another day is another round, even without a wave.
         days = {r.date for r in self._run.responses if self._add and not r.wave and r.date}

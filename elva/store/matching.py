@@ -107,18 +107,21 @@ class _Matcher:
         self._taken: set[int] = set()
 
     def run(self, new: Sequence[Entry], old: Sequence[Entry]) -> dict[int, Entry]:
-        rounds = grouped(new, lambda e: e.labels[:2]).values()
-        known = grouped((e for e in old if not e.slot), lambda e: (e.sources, e.labels[:2]))
-        pairs = [
-            (rank, incoming, stored)
-            for incoming in rounds
-            for stored in known.values()
-            if (rank := self._likeness(incoming, stored))
-        ]
-        for _, incoming, stored in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-            self._recordings(incoming, stored)
-            if self._same_table(incoming, stored):
-                self._typed(incoming, stored)
+        # Like labels go first, so that only what they leave is compared with every other round.
+        for alike in (True, False):
+            ours, theirs = self._free(new, [entry for entry in old if not entry.slot])
+            known = grouped(theirs, lambda e: (e.sources, e.labels[:2]))
+            pairs = [
+                (rank, incoming, stored)
+                for labels, incoming in grouped(ours, lambda e: e.labels[:2]).items()
+                for stored in known.values()
+                if (stored[0].labels[:2] == labels) == alike
+                if (rank := self._likeness(incoming, stored))
+            ]
+            for _, incoming, stored in sorted(pairs, key=lambda pair: pair[0], reverse=True):
+                self._recordings(incoming, stored)
+                if self._same_table(incoming, stored):
+                    self._typed(incoming, stored)
         lost = [entry for entry in old if entry.slot]
         self._pair(new, lost, lambda e: (e.slot, e.content))
         return self._found

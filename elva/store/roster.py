@@ -6,7 +6,7 @@ from elva.errors import InputError
 from elva.store.database import Database
 from elva.store.duplicates import recheck_duplicates
 from elva.store.identity import checked, same_name, tidy
-from elva.store.rounds import IN_USE, Rounds, class_id, vacate
+from elva.store.rounds import IN_USE, Rounds, class_id, of_class, vacate
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Roster:
 
     def children(self, classroom: str | None = None, *, archived: bool = False) -> list[Child]:
         """The children of `classroom`, or of every class. With `archived`, those too."""
-        where = f"(?1 IS NULL OR k.name = ?1) AND (?2 OR NOT c.archived) AND {_PRESENT}"
+        where = f"{of_class(classroom)} AND (?2 OR NOT c.archived) AND {_PRESENT}"
         return self._select(where, classroom, archived)
 
     def child(self, child_id: int) -> Child:

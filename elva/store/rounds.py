@@ -28,6 +28,11 @@ _ROUNDS = "SELECT r.*, k.name AS classroom FROM rounds r JOIN classes k ON k.id 
 IN_USE = "(r.planned OR EXISTS (SELECT 1 FROM answers a WHERE a.round_id = r.id AND +a.shown))"
 
 
+def of_class(classroom: str | None) -> str:
+    """The SQL condition for the parameter `classroom`. With an OR, SQLite would use no index."""
+    return "?1 IS NULL" if classroom is None else "k.name = ?1"
+
+
 def class_id(db: Database, name: str) -> int:
     """The number in `db` of the class `name`, which is made if it is new."""
     found = db.value("SELECT id FROM classes WHERE name = ?", tidy(name))
@@ -56,7 +61,7 @@ class Rounds:
     def all(self, classroom: str | None = None) -> list[Round]:
         """The rounds of `classroom`, or of each class in turn, earliest first."""
         classes: dict[str, list[Round]] = {}
-        for found in self._select(f"(?1 IS NULL OR k.name = ?1) AND {IN_USE}", classroom):
+        for found in self._select(f"{of_class(classroom)} AND {IN_USE}", classroom):
             classes.setdefault(found.classroom, []).append(found)
         return [
             given[index]
