@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from elva.doubts import CUT_OFF
-from elva.records import Response
+from elva.records import Response, Status
 from elva.store.answers import insert_answer, next_position
 from elva.store.duplicates import recheck_duplicates
 from elva.store.gradebook import Gradebook
@@ -17,7 +16,7 @@ _SLOT = "a.child_id = ? AND +a.round_id = ? AND +a.word = ? AND +a.task = ?"
 
 def is_whole(row: Row) -> bool:
     """Whether the item of `row` need not be asked again."""
-    return CUT_OFF not in row.machine.reasons or bool(row.decisions)
+    return row.status != Status.ERROR or bool(row.decisions)
 
 
 def file_take(
@@ -26,7 +25,7 @@ def file_take(
     """Store `take`, which has all its labels, as the answer of `child_id` in `round_id`.
 
     It replaces the answers in `book` that it `redoes`. Beside any other it is flagged as one of
-    several, since whoever recorded it had not seen that one. A take that was cut off never
+    several, since whoever recorded it had not seen that one. A take that has failed never
     replaces a whole answer. What is not shown is kept, and `elva restore` brings it back.
     """
     db, slot = book.db, (child_id, round_id, take.word, take.task)
@@ -37,7 +36,7 @@ def file_take(
             return sent[0]
         standing = select_rows(db, f"{_SLOT} AND {SHOWN}", *slot)
         number = insert_answer(db, take, round_id, child_id, next_position(db))
-        if CUT_OFF in take.reasons and any(map(is_whole, standing)):
+        if take.status == Status.ERROR and any(map(is_whole, standing)):
             replaced = [number]
         else:
             replaced = [

@@ -80,7 +80,7 @@ class Sitting:
         Only `by_teacher` can it replace an answer that a person has decided on.
         """
         if take.book != mark(self.book):
-            raise InputError("That answer was recorded for another gradebook.")
+            raise InputError("It was recorded for another gradebook.")
         if take.word not in self.round.words:
             raise InputError("That word is no longer in this round.")
         sound = None if take.kind in ("DK", "NR") else read_sound(content)
