@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response
 
 from elva.web.guards import cookie_name
 
-_ALWAYS = ("static", "recording.take", "recording.leave")
+_ALWAYS = ("static", "recording.take", "recording.leave", "room.join_page", "room.join")
 _HERS = ("recording.sitting", "recording.sheet", "recording.picture", "recording.voice")
 
 
