@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from elva.cli import options
+from elva.cli import classroom, options
 from elva.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -23,8 +23,15 @@ log = logging.getLogger(__name__)
 @options.device
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: last time's, or a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
+@classroom.options
 def app(
-    folder: Path, reviewer: str | None, asr: str, device: str, port: int | None, no_browser: bool
+    folder: Path,
+    reviewer: str | None,
+    asr: str,
+    device: str,
+    port: int | None,
+    no_browser: bool,
+    **room: Any,
 ) -> None:
     """Give the test, check it and plan from it, in the browser.
 
@@ -43,6 +50,7 @@ def app(
     space = Workspace(results, reviewer or getpass.getuser(), make_pipeline)
     key = new_key()
     teacher, server = create_app(space, key), None
+    classroom.open_room(teacher, **room)
     # A browser keeps unsent takes by port, so a restart comes back on the same one.
     if port is None:
         with contextlib.suppress(InputError):

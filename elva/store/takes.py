@@ -1,4 +1,4 @@
-"""Answers as they are given in the app. One may come twice, late or unfinished, and none is lost."""
+"""Answers given in the app. One may come twice, late or unfinished, and none is lost."""
 
 from collections.abc import Callable
 

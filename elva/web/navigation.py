@@ -30,6 +30,9 @@ SCREENS = (
     Screen("home", "Home", "home"),
     # Prepare
     # Test
+    Screen("give", "Give the test", "mic"),
+    Screen("recording", under="give"),
+    Screen("tablets", under="give"),
     # Check
     # Plan
     # On every page

@@ -38,7 +38,9 @@ def keep_to_her_screen() -> Response | None:
     if request.endpoint in _HERS and (asked["round_id"], asked["child_id"]) == held:
         return None
     if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
-        return flask.redirect(flask.url_for("recording.sitting", round_id=held[0], child_id=held[1]))
+        return flask.redirect(
+            flask.url_for("recording.sitting", round_id=held[0], child_id=held[1])
+        )
     flask.abort(423, "A child is working in this browser. Leave the child's screen first.")
 
 
