@@ -14,7 +14,15 @@ import pytest
 import segno
 from app_support import KEY, check_page, plan_round, serving, watched_page
 from cryptography import x509
-from giving_support import VOICES, expect_question, press, recorded, send, stored
+from giving_support import (
+    VOICES,
+    expect_question,
+    press,
+    recorded,
+    send,
+    stored,
+    wait_for_kept_sound,
+)
 from playwright.sync_api import expect
 
 from elva.errors import InputError, StorageError
@@ -106,7 +114,8 @@ def test_sizes_and_rates_are_limited(space, room, monkeypatch):
     monkeypatch.setattr(door.BYTES, "amount", MAX_BYTES + 10)
     eager, large = ((room.device(), space, room.round, child) for child in room.children)
     assert [send(*eager, kind="DK").status_code for _ in range(4)] == [200, 200, 200, 429]
-    assert [send(*large, bytes(MAX_BYTES + 1)).status_code for _ in range(2)] == [413, 429]
+    sizes = (MAX_BYTES + 1, MAX_BYTES, 11)
+    assert [send(*large, bytes(size)).status_code for size in sizes] == [413, 422, 429]
     guess = room.app.test_client().post
     codes = ("A", "ñ", room.code)
     assert [guess("/join", json={"code": code}).status_code for code in codes] == [400, 400, 429]
@@ -191,8 +200,10 @@ def test_a_tablet_joins_by_the_qr_code_and_a_child_records(space, browser):
         expect(teacher.locator("#devices")).to_have_text("1 device joined")
         check_page(teacher)
         check_page(tablet)
-        for name in ("Luis", "Start", "Talk", "I'm done"):
+        for name in ("Luis", "Start", "Talk"):
             tablet.get_by_role("button", name=name).tap()
+        wait_for_kept_sound(tablet)
+        tablet.get_by_role("button", name="I'm done").tap()
         expect_question(tablet, "Use hero in a sentence.")
         assert tablet.evaluate("happened[0]") == ["Here", "What does hero mean?"]
         tablet.goto(room.link)

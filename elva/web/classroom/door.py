@@ -76,8 +76,8 @@ class Door:
     def _count_take(self, device: str) -> None:
         if not self._limiter.hit(TAKES, device):
             flask.abort(429, f"A device may send {TAKES.amount} answers a minute.")
-        size = flask.request.content_length
-        if not self._limiter.hit(BYTES, device, cost=MAX_BYTES if size is None else size):
+        flask.request.max_content_length = MAX_BYTES
+        if not self._limiter.hit(BYTES, device, cost=len(flask.request.get_data())):
             flask.abort(429, f"A device may send {BYTES.amount // 10**6} MB a day. Join again.")
 
     def _check_child(self, round_id: int, child_id: int) -> None:
