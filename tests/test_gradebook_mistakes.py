@@ -35,6 +35,15 @@ def test_a_round_that_is_added_twice_is_noted_and_can_be_taken_out(elva):
     assert (len(rounds()), len(scores("out"))) == (2, 8)
 
 
+def test_a_round_that_is_added_again_in_another_case_is_the_same_round():
+    score("sept.csv", ANA, wave="sept")
+    score("oct.csv", ANA + BEN, wave="oct", add=True)
+    decide("02", "hero", "0")
+    score("oct.csv", OTHERS + BEN, wave="Oct", add=True)
+    assert rounds() == [("", "sept", 2), ("", "oct", 4)]
+    assert decided() == [("", "02", "oct", "hero", "0")]
+
+
 def test_a_few_answers_that_are_alike_by_chance_are_not_noted():
     score("a.csv", ANA, classroom="A")
     assert score("b.csv", ANA, classroom="B", add=True).notes == []
@@ -51,6 +60,24 @@ def test_a_table_that_is_filled_in_anew_each_month_takes_nothing_from_the_last()
     assert score("t.csv", date="2025-10-05", add=True).replaced is None
     assert rounds() == [("", "", 4), ("", "2025-10-05", 3)]
     assert decided() == [("", "01", "", "hero", "0")]
+
+
+def test_another_file_with_the_same_ids_is_not_taken_for_the_same_children(elva):
+    score("lee.csv", ANA + BEN, wave="pre")
+    decide("01", "hero", "0")
+    assert "as the class 'lee'" in score("diaz.csv", OTHERS, wave="pre").notes[0]
+    assert children() == [("", "01")]
+    elva("restore", "out", 1, "--add")
+    assert children() == [("", "01"), ("lee", "01"), ("lee", "02")]
+    assert decided() == [("lee", "01", "pre", "hero", "0")]
+    assert "more than one 01" in elva("forget", "01", "--yes", status=2).stderr
+
+
+def test_a_later_round_scored_without_add_is_still_the_same_children(elva):
+    score("pre.csv", ANA, wave="pre")
+    score("post.csv", OTHERS, wave="post")
+    elva("restore", "out", 1, "--add")
+    assert (children(), rounds()) == ([("", "01")], [("", "pre", 2), ("", "post", 2)])
 
 
 def test_a_name_that_only_replaced_results_use_is_free(elva):

@@ -52,7 +52,7 @@ def changes_summary(outcome: Outcome, folder: ResultsFolder) -> str:
         lines.append(f"And {len(rest)} more such notes. `elva child list {place}` shows the ids.")
     if version := outcome.replaced:
         lines.append(f"This run replaced {version_line(version)}.")
-        also = " To keep both in view, score with --add." if version.whole and outcome.gone else ""
+        also = " Give it --add to see both." if version.whole and outcome.gone else ""
         lines.append(
             f"They are kept: `elva restore {place} {version.number}` brings them back.{also}"
         )

@@ -164,6 +164,8 @@ class Filing:
     def _places(self) -> list[Place]:
         db, responses = self._db, self._run.responses
         placer = Placer(db, self._roster, self._rounds, self._run.sources, self._add, self._sources)
+        if not (self._add or self._stored or self._ours):
+            placer.set_apart(responses)
         groups = grouped(
             range(len(responses)), lambda n: (responses[n].classroom, responses[n].wave)
         )

@@ -5,6 +5,7 @@ same thing, so it is recognised only in a table that is itself recognised. In do
 matched: a decision that is listed as left behind does less harm than one on the wrong child.
 """
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from elva.records import Recording, Response
-from elva.store.identity import content_of, slot_of
+from elva.store.identity import content_of, same_name, slot_of
 
 T = TypeVar("T")
 Paths = tuple[Path, ...]
@@ -58,6 +59,11 @@ class Entry:
             response.status not in ("DK", "NR"),
             slot=slot_of(response),
         )
+
+    @functools.cached_property
+    def given(self) -> tuple[str, str]:
+        """The class and the round, in whatever case the round was written."""
+        return self.labels.classroom, same_name(self.labels.wave)
 
     @property
     def said(self) -> tuple[str, str, str]:
@@ -110,12 +116,12 @@ class _Matcher:
         # Like labels go first, so that only what they leave is compared with every other round.
         for alike in (True, False):
             ours, theirs = self._free(new, [entry for entry in old if not entry.slot])
-            known = grouped(theirs, lambda e: (e.sources, e.labels[:2]))
+            known = grouped(theirs, lambda e: (e.sources, e.given))
             pairs = [
                 (rank, incoming, stored)
-                for labels, incoming in grouped(ours, lambda e: e.labels[:2]).items()
+                for labels, incoming in grouped(ours, lambda e: e.given).items()
                 for stored in known.values()
-                if (stored[0].labels[:2] == labels) == alike
+                if (stored[0].given == labels) == alike
                 if (rank := self._likeness(incoming, stored))
             ]
             for _, incoming, stored in sorted(pairs, key=lambda pair: pair[0], reverse=True):
@@ -129,7 +135,7 @@ class _Matcher:
     def _likeness(self, new: list[Entry], old: list[Entry]) -> tuple[bool, bool, bool, int] | None:
         """How well a round of the run fits a stored one, or None if it cannot be that one."""
         same_file = overlap(self._sources, old[0].sources)
-        same_labels = new[0].labels[:2] == old[0].labels[:2]
+        same_labels = new[0].given == old[0].given
         renamed = same_file or is_gone(old[0].sources)
         if self._add and old[0].shown and not (same_labels and renamed):
             return None
@@ -141,7 +147,7 @@ class _Matcher:
 
     def _same_table(self, new: list[Entry], old: list[Entry]) -> bool:
         same_file = overlap(self._sources, old[0].sources)
-        same_labels = new[0].labels[:2] == old[0].labels[:2]
+        same_labels = new[0].given == old[0].given
         if same_file and same_labels:
             return True
         new, old = self._free(new, old)

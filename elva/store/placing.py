@@ -46,6 +46,31 @@ class Placer:
             wave = self._new_round_name(answers, classroom)
         return self.rounds.ensure(classroom, wave)
 
+    def set_apart(self, answers: Sequence[Response]) -> None:
+        """Before `answers` that are all new replace others, keep the two inputs' children apart.
+
+        Another file with a child 01 who answers the same items may be another class. So the earlier
+        one is named after its file, and restoring or forgetting cannot take the two for one.
+        """
+        stored = self.db.all(
+            """SELECT DISTINCT c.name, r.name, word, task, source_id FROM classes k
+            JOIN children c ON c.class_id = k.id JOIN answers a ON a.child_id = c.id
+            JOIN rounds r ON r.id = a.round_id WHERE k.name = '' AND +source_id IS NOT NULL"""
+        )
+        ours = {(tidy(r.student), tidy(r.wave), r.word, r.task) for r in answers if not r.classroom}
+        clashing = (self.known_sources[found[4]] for found in stored if tuple(found)[:4] in ours)
+        paths = next(clashing, ())
+        # Two files of one name are told apart by their folders, as they are placed.
+        if is_gone(paths) or not {p.name for p in paths}.isdisjoint(p.name for p in self.sources):
+            return
+        taken = {same_name(name) for (name,) in self.db.all("SELECT name FROM classes")}
+        name = _unused(_named(paths[0].name, paths[0])[:100], taken)
+        self.roster.rename_class("", name)
+        self.notes.append(
+            "The earlier results have the same ids and may be other children, so they are kept as "
+            f"the class {name!r}."
+        )
+
     def _spelt(self, name: str, known: Sequence[str]) -> str:
         alike = [other for other in known if same_name(other) == same_name(name)]
         return alike[0] if self.add and len(alike) == 1 else name
@@ -53,16 +78,18 @@ class Placer:
     def _as_before(self, answer: Response, recognised: Sequence[int]) -> int | None:
         """Where the same input went last time, though that class or round has been renamed."""
         ours = [n for n, paths in self.known_sources.items() if overlap(paths, self.sources)]
-        found = self.db.value(
-            f"""SELECT round_id FROM answers WHERE (source_id {AMONG} OR id {AMONG})
-            AND (+shown OR NOT ?) AND NOT reassigned
-            AND json_extract(read_as, '$[0]') = ? AND json_extract(read_as, '$[1]') = ?
+        rounds = self.db.all(
+            f"""SELECT round_id, json_extract(read_as, '$[1]') AS wave FROM answers
+            WHERE (source_id {AMONG} OR id {AMONG}) AND (+shown OR NOT ?) AND NOT reassigned
+            AND json_extract(read_as, '$[0]') = ?
             AND NOT EXISTS (SELECT 1 FROM aliases WHERE child_id = answers.child_id
                 AND class_id != (SELECT class_id FROM rounds WHERE id = round_id))
-            GROUP BY round_id ORDER BY sum(id {AMONG}) DESC, count(*) DESC, round_id LIMIT 1""",
+            GROUP BY round_id, wave ORDER BY sum(id {AMONG}) DESC, count(*) DESC, round_id""",
             *(listed(ours), listed(recognised), self.add),
-            *(tidy(answer.classroom), tidy(answer.wave), listed(recognised)),
+            *(tidy(answer.classroom), listed(recognised)),
         )
+        spelt = same_name if self.add else tidy  # a run that replaces may be mending the spelling
+        found = next((n for n, wave in rounds if spelt(wave) == spelt(answer.wave)), None)
         if (
             found
             and self.add
@@ -145,11 +172,7 @@ class Placer:
 
     def _new_round_name(self, answers: Sequence[Response], classroom: str) -> str:
         stem = answers[0].date or (tidy(self.sources[0].stem) if self.sources else "round")
-        taken = {known.name for known in self.rounds.all(classroom)}
-        name, number = stem, 1
-        while name in taken:
-            number += 1
-            name = f"{stem} {number}"
+        name = _unused(stem, {same_name(known.name) for known in self.rounds.all(classroom)})
         self.notes.append(f"No wave was named, so this is filed as the round {name!r}.")
         return name
 
@@ -183,6 +206,14 @@ class Placer:
         children = {name for name, *_ in stored}
         met = children & {name for name, *_ in incoming}
         return len(met), len({name for name, *_ in stored & incoming}), len(children)
+
+
+def _unused(stem: str, taken: set[str]) -> str:
+    name, number = stem, 1
+    while same_name(name) in taken:
+        number += 1
+        name = f"{stem} {number}"
+    return name
 
 
 def _folders(paths: Paths) -> set[Path]:

@@ -83,9 +83,10 @@ class Versions:
                 ON k.id = r.class_id WHERE r.id IN (SELECT round_id {mine}) ORDER BY r.position""",
                 number,
             )
+        paths = (path for (stored,) in sources for path in self._db.codec.decode_paths(stored))
         return Version(
             *(number, found[0]["time"], bool(found[0]["whole"]), counts[0], counts[1]),
-            tuple(str(path) for (paths,) in sources for path in self._db.codec.decode_paths(paths)),
+            tuple(dict.fromkeys(map(str, paths))),
             tuple(name for (name,) in rounds if name),
         )
 
