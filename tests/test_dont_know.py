@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elva import Recording, Response, load_items
+from elva.dialogue.dont_know import Reply, classify
 from elva.pipelines.stages import DetectDontKnow, SetAsideExaminer
 from elva.text import fold
 
@@ -109,6 +110,63 @@ def test_an_unfamiliar_excuse_is_dk_and_goes_to_a_person(text):
 )
 def test_an_attempt_with_a_reason_is_left_for_the_scorer(word, text):
     assert triage(text, word).status == ""
+
+
+GIVING_UP = """I'm drawing a blank|It slipped my mind|That doesn't ring a bell|I'm stumped
+    |I haven't the foggiest|Let's do a different word|I'll pass on this one|Me doy por vencida
+    |Me quedé en blanco|No tengo la menor idea|No me viene a la mente|Dame otra más fácil
+    |I can't remember|No me suena|Jamás lo había oído""".split("|")
+EXCUSES = """I'm so sleepy|my throat hurts|can I go to the bathroom|I was at the dentist last week
+    |I used to know it|this word is super tricky|I'm not good at these|ask my brother
+    |tengo mucha hambre|me duele la panza|¿puedo ir al baño?|acabo de llegar""".split("|")
+GUESSES = ["maybe mud", "sand", "creo que arena", "is it a dance?", "it erodes", "to make"]
+
+
+@pytest.mark.parametrize("giving_up", GIVING_UP)
+def test_any_way_to_give_up_with_any_excuse_on_either_side_is_dk(giving_up):
+    assert classify(giving_up) is Reply.DK
+    for excuse in EXCUSES:
+        assert classify(f"{giving_up}, {excuse}") is Reply.DK, excuse
+        assert classify(f"{excuse}, {giving_up}") is Reply.DK, excuse
+
+
+@pytest.mark.parametrize("giving_up", GIVING_UP)
+def test_a_guess_among_excuses_is_never_dk(giving_up):
+    for guess in GUESSES:
+        for text in (f"{giving_up}, I'm so sleepy, {guess}", f"{guess}. {giving_up}"):
+            assert classify(text) in (Reply.ATTEMPT, Reply.HEDGED_ATTEMPT), text
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("lawyer", "No sé, creo que un abogado"),
+        ("rigid", "Duro, no sé"),
+        ("inventor", "Someone who invents, I don't know"),
+        ("analyze", "I don't know, to think"),
+        ("impossible", "I don't know, it's too hard"),
+        ("exhausted", "I dunno, I'm so tired"),
+        ("erosion", "I don't know, my puppy chewed the list"),
+        ("erosion", "My cousin borrowed the flashcards so I can't remember"),
+        ("erosion", "I was at the nurse"),
+        ("erosion", "No quiero"),
+        ("erosion", "Can we play a game instead?"),
+    ],
+)
+def test_what_may_be_an_attempt_or_an_excuse_goes_to_a_person(word, text):
+    assert triage(text, word).needs_review
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("impossible", "Way too hard"),
+        ("scientist", "A lady who knows about chemicals"),
+        ("erosion", "Beats me, maybe wind wearing down cliffs"),
+    ],
+)
+def test_a_plain_attempt_is_not_flagged(word, text):
+    assert (triage(text, word).status, triage(text, word).needs_review) == ("", False)
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ class DetectDontKnow(Stage[Response]):
         item = item_for(self.items, record.word)
         marked = item.mentions(tokens) if item else []
         target = {token for token, hit in zip(tokens, marked, strict=False) if hit}
-        reply = classify(record.text, target)
+        reply = classify(record.text, target, item if record.task == "definition" else None)
         if reply is Reply.NOTE:
             return record.failed(NOTE.naming(record.text))
         if reply in (Reply.NR, Reply.NOISE):
