@@ -56,8 +56,8 @@ _FUNCTION_WORDS = frozenset(
     """i im ive id me my we he she it its is was am be a an the this that thats these one ones word
     words mean means what whats how to do does did of about on in for with like well so and but or
     because cause cuz since just really even have has had too teacher miss no
-    yo que es eso esa ese esta este esto la el lo un una palabra significa como de en y pero porque
-    pues ya si muy maestra""".split()
+    yo que es eso esa ese esta este esto la el lo un una palabra significa como de en con y pero
+    porque pues ya si muy maestra""".split()
 )
 # What is said around giving up.
 _FRAME = _FUNCTION_WORDS | frozenset(
@@ -76,15 +76,15 @@ _COMMON = (
     | _OPENERS
     | frozenset(
         """know dont not cant can didnt never at very out up get go got come want think say tell
-        make another se te le al del por para con mi tu mas mucho hacer""".split()
+        make another se te le al del por para mi tu mas mucho hacer""".split()
     )
 )
 # The word is named ("what erosion means"), and not used ("nobody taught me to measure").
 _NAMED = re.compile(
-    r"(?<=what )(?:an? |to )?@(?= (?:means?|meant|is|was)\b)|(?:(?<=word )|(?<=palabra )"
-    r"|(?<=significa )|(?<=decir )|(?<=que es )|(?<=what is )|(?<=whats ))(?:la |el |una? |an? )?@"
-    r"|(?:(?<=about )|(?<=heard of )|(?<=heard )|(?<=nothing for )|(?<=sentence with )"
-    r"|(?<=sentence for )|(?<=oracion con )|(?<=meaning of ))@|@(?= in a sentence)"
+    r"(?P<lead>\b(?:word|palabra|que (?:es|significa|quiere decir)|what is|whats|heard(?: of)?"
+    r"|(?:learn|learned|heard|know|us|me) about|meaning of|nothing for|sentence (?:with|for)"
+    r"|oracion con)) (?:la |el |una? |an? )?@"
+    r"|(?<=what )(?:an? |to )?@(?= (?:means?|meant|is|was)\b)|@(?= in a sentence)"
 )
 # Only repeated, before or after giving up. A translation in these places is an answer.
 _REPEATED = re.compile(
@@ -92,6 +92,7 @@ _REPEATED = re.compile(
     r"|(?:(?<=know )|(?<=remember )|(?<=forgot )|(?<=no se ))@(?= because| porque|$)"
 )
 _ABOUT_THE_WORD = re.compile(r"\b(means?|meaning|word|what it is|significa|palabra|que es)\b")
+_UNABLE = re.compile(r"\b(?:cant|cannot|can not|no (?:l[oa] )?puedo)(?: do\b| hacer|$)")
 _GAVE_UP, _EXCUSED, _FALTERED = "!", ";", "~"  # stand for phrases, once they are recognised
 _MARKS = frozenset((_GAVE_UP, _EXCUSED, _FALTERED))
 _EMPTY = _FRAME | _MARKS
@@ -115,7 +116,7 @@ def classify(text: str, target: Collection[str] = (), defining: Item | None = No
     if not tokens or _NO_RESPONSE.fullmatch(" ".join(tokens)):
         return Reply.NOISE if sounds else Reply.NR
     core = " ".join(token for token in tokens if token not in _HARMLESS)
-    phrase = _NAMED.sub("it", " ".join(tokens))
+    phrase = " ".join(_NAMED.sub(r"\g<lead> it", " ".join(tokens)).split())
     if not _translates(target, defining):
         phrase = _REPEATED.sub("it", phrase)
     asks = _PASSING.fullmatch(core) or _ASKING.fullmatch(core.removeprefix("@ "))
@@ -142,12 +143,15 @@ def _translates(target: Collection[str], item: Item | None) -> bool:
 
 def _echoes(tokens: list[str], item: Item | None) -> bool:
     """Whether one of the tokens is also in a right answer to the item."""
-    said = {*tokens} - _COMMON
-    if not (item and said):
+    said, unable = {*tokens} - _COMMON, _UNABLE.search(" ".join(tokens))
+    if not (item and (said or unable)):
         return False
     samples = (*item.samples, *item.written)
     right = (sample.text for sample in samples if sample.task == "definition" and sample.score)
-    return not said.isdisjoint(words(" ".join((*item.definitions, *item.spanish, *right))))
+    meaning = {*words(" ".join((*item.definitions, *item.spanish, *right)))}
+    if unable and meaning & {"cant", "cannot", "able"}:
+        return True
+    return any(is_form_of(token, word) for word in meaning - _COMMON for token in said)
 
 
 def _mark(phrase: str) -> list[str]:
@@ -184,10 +188,13 @@ def _weigh_giving_up(marked: list[str], echoes: bool) -> Reply:
 
 def _weigh_rest(marked: list[str], echoes: bool) -> Reply:
     """What an answer that never plainly gives up amounts to."""
-    if _MARKS.isdisjoint(marked) or "@" in marked or any(map(_guesses, _remarks(marked))):
+    if _MARKS.isdisjoint(marked):
         return Reply.ATTEMPT
-    only_excuses = _EXCUSED in marked and not echoes and not _content(marked)
-    return Reply.HEDGED_DK if only_excuses else Reply.HEDGED_ATTEMPT
+    content = _content(marked)
+    if _EXCUSED in marked and len(content) <= _FEW:
+        return Reply.HEDGED_ATTEMPT if content or echoes else Reply.HEDGED_DK
+    tries = "@" in content or any(map(_guesses, _remarks(marked)))
+    return Reply.ATTEMPT if tries else Reply.HEDGED_ATTEMPT
 
 
 def _remarks(marked: list[str]) -> list[str]:

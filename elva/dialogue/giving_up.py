@@ -39,13 +39,14 @@ _NOT_KNOWING = (
     r"forgot(?:ten)?|(?<=\bi )forget(?:ted)?",
 )
 _IDIOMS = (
-    r"shrugs?|beats me|who knows(?! (?:a lot|about|how|every))|search me|you got me(?: there)?|you tell me|how (?:would|should) i"
-    r" know|your guess is as good as mine|(?:its|thats) (?:a mystery|all greek) to me",
+    r"shrugs?|beats me|who knows(?! (?:a lot|about|how|every))|search me|you got me(?: there)?",
+    r"you tell me|how (?:would|should) i know|your guess is as good as mine",
+    r"(?:its|thats) (?:a mystery|all greek) to me",
     rf"i (?:just )?(?:give up|quit|surrender)|(?:im|i am) {VERY}(?:stuck|stumped|lost|clueless"
     r"|giving up|blanking(?: out)?)|(?:ive|i) (?:got|have) nothing",
     rf"(?:drawing|drew) a blank|i (?:just )?(?:blanked(?: out)?|went blank)|{_MIND}s?(?: just)?"
-    rf"(?: is| went| has gone)? {VERY}(?:blank|empty|froze|frozen|(?:not|isnt|stopped) working)",
-    r"brain (?:fart|freeze)|(?:on )?the tip of my tongue",
+    rf"(?: is| went| has gone)? {VERY}(?:blank|empty|frozen?|fried|(?:not|isnt|stopped) working)",
+    r"(?:im|i am|i ran)(?: all)? out of ideas|brain (?:fart|freeze)|(?:on )?the tip of my tongue",
     rf"(?:slipped|escaped|left|(?:fell|went|flew|popped|slipped)(?: right)? out of) {_MIND}",
     r"(?:(?:doesnt|does not|dont|not) ring(?:ing)?|rings no) (?:a |any )?bells?",
     rf"(?:nothing|nothings|its not|it wont|it doesnt)(?: is)? (?:com(?:es?|ing)|pops?) (?:in|to"
@@ -73,6 +74,7 @@ _SPANISH = (
     r"(?:nunca|no|jamas) (?:la |lo )?(?:he |habia )?(?:escuchado|oido|escuche|oi|aprendido)",
     r"no (?:se )?me (?:ocurre|viene|sale|suena|llega)(?: nada| ningun[ao]?)?"
     r"(?: a la (?:mente|cabeza))?",
+    r"(?:ahi (?:si )?)?(?:le|te) fallo|(?:te|se) la debo|no me l[oa] aprendi",
     r"me rindo|me doy(?: por vencid[oa])?$|me doy por vencid[oa]|(?:en )?la punta de la lengua",
     r"(?:me quede|estoy|(?:tengo )?(?:la|mi) (?:mente|cabeza)(?: esta)?) en blanco|me bloquee",
     r"(?:(?:podemos|puedo) (?:saltar|pasar|brincar)|(?:saltemos|saltamos|saltate|pasemos))\w*",
@@ -83,12 +85,14 @@ _SPANISH = (
 )
 GIVING_UP = any_of(*_NOT_KNOWING, *_IDIOMS, *_MOVING_ON, *_SPANISH)
 
-# Here the child describes not knowing, as in "when you don't know something".
+# Here the child describes not knowing, as in "when you don't know something", or
+# describes a person in words that could also address the examiner.
 DESCRIBED = re.compile(
     r"(?:\b(?:you|he|she|they|someone|somebody|who|people)|(?<=\bthe )@) "
     r"(?:(?:dont|doesnt|do not|does not|didnt|cant) (?:know|remember|understand|think)|forgot)\b"
     r"|\b(?:something|someone|when|(?<!know )(?<!remember )that) (?:i|we) (?:dont|never) \w+"
     r"|\b(?:(?<!\bes )(?<!verdad )que|cuando) no se(?= [a-z])"
+    r"|\b(?:a|una?) (?:teacher|man|maestr[oa])\b"
     r"|\bknow how to do\b(?! (?:a sentence|(?:this|that) one))"
 )
 # "No sé" without its accent also starts a description: "no se dobla", it does not bend.
