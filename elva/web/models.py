@@ -47,7 +47,7 @@ class Models:
     def learn(self, row: Row) -> list[str]:
         """Rescore the others' answers to the item of `row`, and return the changed ones' ids."""
         with self._reading:
-            learner = Learner(self._book, self.pipeline_for(row))
+            learner = Learner(self._book, pipeline_for=self.pipeline_for)
             return learner.learn(row.machine.word, row.machine.task)
 
     def learn_for(self, pipeline: Pipeline[Response], scored: Sequence[Response]) -> list[str]:

@@ -4,6 +4,7 @@ import flask
 
 from elva.pipelines.presets import scoring_pipeline
 from elva.reports.folder import ResultsFolder
+from elva.web.learning_queue import LearningQueue
 from elva.web.models import MakePipeline, Models
 from elva.web.publisher import Publisher
 from elva.web.scoring_queue import ScoringQueue
@@ -26,10 +27,12 @@ class Workspace:
         self.models = Models(self.book, make_pipeline)
         self.publisher = Publisher(folder)
         self.scoring = ScoringQueue(self.book, self.models, self.publisher.soon)
+        self.learning = LearningQueue(self.models, self.publisher.soon)
 
     def close(self) -> str:
         """Stop scoring and bring `scores.csv` up to date. Return why that failed, if it did."""
         self.scoring.stop()
+        self.learning.wait()
         return self.publisher.finish()
 
 
