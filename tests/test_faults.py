@@ -23,7 +23,7 @@ from elva.pipelines.core import WINDOW
 from elva.reports.folder import ResultsFolder
 from elva.scoring.bundle import SHIPPED
 from elva.scoring.encoder import Encoder
-from elva.web.review import Review
+from elva.web.publisher import Publisher
 
 RESCORE = ("score", SAMPLES / "recordings", "--asr", "base", "--out")
 
@@ -81,10 +81,10 @@ def test_a_cluster_gives_the_same_rows_when_a_worker_is_killed(many_clips, own_h
 
 @pytest.fixture
 def decided(results):
-    review = Review(ResultsFolder(results), "tester")
-    review.decide(review.rows()[0].id, "1", "", "")
-    review.finish()
-    return review
+    folder = ResultsFolder(results)
+    folder.book.decisions.decide(folder.rows()[0].id, "tester", "1")
+    folder.refresh()
+    return folder
 
 
 def fail_with(monkeypatch, name, number, when=lambda *arguments: True):
@@ -116,8 +116,8 @@ def test_scores_open_in_excel_lose_no_decision(elva, results, decided, monkeypat
             patch, "replace", errno.EACCES, lambda _, target: Path(target).name == "scores.csv"
         )
         assert "open in Excel" in elva(*RESCORE, results, status=2).stderr
-        decided.decide(decided.rows()[1].id, "NR", "", "")
-        assert "open in Excel" in decided.finish()
+        decided.book.decisions.decide(decided.rows()[1].id, "tester", "NR")
+        assert "open in Excel" in Publisher(decided).finish()
     elva("report", results)
     assert sum(bool(row["reviewer"]) for row in scores(results)) == 2
 

@@ -26,18 +26,22 @@ from hypothesis import strategies as st
 from support import scores
 
 from benchmarks.kills import kill_writers
-from elva import ElvaError, Recording, Response, Stage, load_items
+from elva import ElvaError, Pipeline, Recording, Response, Stage, load_items
 from elva.doubts import CUT_OFF, DOUBTFUL_WORDS, DUPLICATE, NO_CHILD, NO_WORD
 from elva.reports.folder import ResultsFolder
 from elva.reports.reassigning import Target, reassign_rows
 from elva.store.codec import LABELS, Codec
 from elva.store.gradebook import Gradebook
+from elva.web.app import create_app
 from elva.web.review import Review
-from elva.web.review_server import create_app
+from elva.web.workspace import Workspace
 
 
-def reviewing(reviewer, **options):
-    review = Review(ResultsFolder(Path("out")), reviewer, **options)
+def reviewing(reviewer, pipeline=None, **options):
+    made = Pipeline(pipeline or CountWords())
+    space = Workspace(ResultsFolder(Path("out")), reviewer, lambda *_, **__: made)
+    space.book.update_settings(learning=False)
+    review = Review(space, reviewer, **options)
     review.state()
     return review
 
@@ -111,7 +115,7 @@ def test_an_unmatched_recording_is_scored_once_it_is_assigned():
 def test_nobody_replaces_a_colleagues_score_unseen():
     score("t.csv", ANA)
     ann, bob, answer = reviewing("ann"), reviewing("bob"), row("01", "hero").id
-    client = create_app(bob, "key").test_client()
+    client = create_app(bob.space, "key").test_client()
 
     def bob_decides():
         body = {"id": answer, "verdict": "2"}
@@ -165,7 +169,7 @@ def test_a_correction_is_credited_runs_the_given_pipeline_and_clears_only_its_do
     )
     review = reviewing("ann", pipeline=CountWords() | FlagUncles())
     review.edit(row("01", "hero").id, "my uncle who saves people")
-    review.finish()
+    review.space.close()
     (cells,) = scores("out")
     assert [cells[name] for name in ("score", "corrected_by", "rubric_reason", "reason")] == [
         *("2", "ann", ""),

@@ -12,7 +12,6 @@ from elva.reports.class_summary import rounds_of
 from elva.reports.folder import ResultsFolder
 from elva.reports.growth import growth
 from elva.store.rows import rows_of
-from elva.web.review import Review
 
 FORMULA, MARKUP = "=1+1", "<img src=x onerror=alert(1)>"
 
@@ -123,9 +122,8 @@ def test_a_decision_outlasts_rescoring_but_not_another_answer(elva):
 
     original = ("1", "hero", "def", "a door")
     run(original)
-    review = Review(ResultsFolder(Path("out")), "tester")
-    review.decide(review.rows()[0].id, "2", "", "")
-    review.finish()
+    book = ResultsFolder(Path("out")).book
+    book.decisions.decide(book.rows()[0].id, "tester", "2")
     kept = run(("2", "erupt", "def", "DK"), original)
     assert (kept["score"], kept["machine_score"], kept["reviewer"]) == ("2", "0", "tester")
     changed = run(("1", "hero", "def", "a window"))
@@ -143,10 +141,11 @@ def test_forget_leaves_no_trace_of_one_child(elva, own_home):
         shutil.copy(SAMPLES / "recordings" / f"{source}_definition.wav", f"in/{name}.wav")
     write_table("in/manifest.csv", ("file", "student"), ("child77_gravity_def.wav", "child77"))
     elva("score", "in", "--asr", "tiny", status=1)
-    review = Review(ResultsFolder(Path("in-results")), "tester")
-    for row in review.rows():
-        review.decide(row.id, "1", "", "")
-    review.finish()
+    folder = ResultsFolder(Path("in-results"))
+    for row in folder.rows():
+        if row.status != "unmatched":
+            folder.book.decisions.decide(row.id, "tester", "1")
+    folder.refresh()
     elva("export", "in-results", "--format", "jsonl")
     said = elva("forget", "child77").stdout
     assert all(part in said for part in ("2 cached transcripts", "1 review decisions", "2 answers"))

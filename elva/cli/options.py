@@ -27,6 +27,11 @@ items = click.option(
     help="Your word list: bare words, or with definitions. Repeat it to merge lists.",
 )
 device = click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
+learns = click.option(
+    "--learning/--no-learning",
+    default=None,
+    help="Whether decisions in review change other scores. The folder remembers.  [default: on]",
+)
 settings = click.option("--settings", type=EXISTING, help="The folder that `elva tune` wrote.")
 
 

@@ -26,11 +26,7 @@ from elva.cli import options
 @click.option("--vad", type=click.Choice(["silero", "webrtc"]), default="silero", show_default=True)
 @click.option("--sessions", is_flag=True, help="Each file is one child's whole session.")
 @click.option("--dry-run", is_flag=True, help="Show how the input is matched, and score nothing.")
-@click.option(
-    "--learning/--no-learning",
-    default=None,
-    help="Whether decisions in review change other scores. The folder remembers.  [default: on]",
-)
+@options.learns
 @options.device
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def score(

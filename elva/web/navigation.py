@@ -34,6 +34,7 @@ SCREENS = (
     Screen("recording", under="give"),
     Screen("tablets", under="give"),
     # Check
+    Screen("review", "Review", "review"),
     # Plan
     # On every page
     Screen("scoring"),

@@ -1,6 +1,7 @@
 """What a reviewer sees and decides, apart from how it is served."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,229 +10,240 @@ import numpy as np
 from elva import metrics
 from elva.errors import InputError
 from elva.intake.responses import MAX_ANSWER_CHARACTERS
-from elva.pipelines.core import Stage
-from elva.pipelines.corrections import correct
-from elva.pipelines.presets import scoring_pipeline
-from elva.records import Recording, Response
-from elva.reports.folder import ResultsFolder
+from elva.pipelines.learning import worth_by_id
+from elva.records import Status
 from elva.store.decisions import Conflict, describe
-from elva.store.rows import Row
+from elva.store.rows import Decision, Row
 from elva.training.vocabulary.evaluation import without_nan
-from elva.web.publisher import Publisher
+from elva.web import review_cards as cards
+from elva.web.workspace import Workspace
 from elva.words.items import RUBRIC, Item
 
-REASONS = {
-    "definition": (
-        "wrong meaning",
-        "vague",
-        "circular",
-        "part of the meaning",
-        "example only",
-        "core meaning",
-        "synonym",
-    ),
-    "sentence": (
-        "wrong sense",
-        "word missing",
-        "empty frame",
-        "correct but generic",
-        "context shows the meaning",
-    ),
-}
+_MOST_WORTH = 1e9  # JSON has no infinity
 
 
-@dataclass
+@dataclass(frozen=True)
 class Review:
-    """One person's review of a results folder.
+    """One person's review of a workspace. A copy for another `reviewer` shares its memory.
 
     Attributes:
-        folder: The results.
+        space: The gradebook and its models.
         reviewer: The name that is saved with each decision.
         blind: If not 0, it shows a random sample of that many answers, and nothing of their scores.
-        classroom: The one class to review, or None for all.
-        pipeline: What scores a corrected transcript. By default, the one that scored the answer.
+        classroom: The class to show when no round is asked for, or None for all.
+        shown: The last decision sent for each reviewer and answer, for callers who give no `seen`.
+        sample: The ids of a blind check's answers.
     """
 
-    folder: ResultsFolder
+    space: Workspace
     reviewer: str
     blind: int = 0
     classroom: str | None = None
-    pipeline: Stage[Response] | None = None
-    _publisher: Publisher = field(init=False)
-    _seen: dict[str, int] = field(init=False, default_factory=dict)  # the last decision shown
-    _sample: list[str] = field(init=False, default_factory=list)
-    _built: tuple[object, Stage[Response]] | None = field(init=False, default=None)
-
-    def __post_init__(self) -> None:
-        self._publisher = Publisher(self.folder)
-
-    def rows(self) -> list[Row]:
-        """The answers to review, in order."""
-        rows = self.folder.book.rows(self.classroom)
-        if not self.blind:
-            return sorted(filter(_is_matched, rows), key=_certainty)
-        # Ordered by a hash, so that the sample is the same when the review is opened again.
-        scored = (row for row in rows if row.original.status == row.first.status == "scored")
-        rows = sorted(scored, key=lambda r: hashlib.sha256(r.id.encode()).digest())[: self.blind]
-        self._sample = [row.id for row in rows]
-        return rows
+    shown: dict[tuple[str, str], int] = field(default_factory=dict)
+    sample: list[str] = field(default_factory=list)
 
     def row(self, answer_id: str) -> Row:
         """The answer `answer_id`, if it is one of this review's."""
-        row = self.folder.book.row(answer_id)
-        if self.blind and answer_id not in self._sample:
-            self.rows()
-        ours = answer_id in self._sample if self.blind else _is_matched(row)
-        if ours and self.classroom in (None, row.classroom):
+        row = self.space.book.row(answer_id)
+        if answer_id in self._sample_ids() if self.blind else is_reviewable(row):
             return row
         raise InputError("That answer is no longer in the results. Reload the page.")
 
     def item(self, row: Row) -> Item | None:
         """The word of `row`, as its round has it."""
-        found = self.folder.book.rounds.item_in_each([row.round_id], row.machine.word)
+        found = self.space.book.rounds.item_in_each([row.round_id], row.machine.word)
         return found.get(row.round_id)
 
-    def state(self) -> dict[str, Any]:
-        """All that the page shows."""
-        rows, rounds = self.rows(), self.folder.book.rounds
-        lists = {number: rounds.items(number, spare=True) for number in {r.round_id for r in rows}}
-        items = {word: item for number in sorted(lists) for word, item in lists[number].items()}
-        answers = [self._shown(row) for row in rows]
-        for row, answer in zip(rows, answers, strict=True):
-            own = lists[row.round_id].get(row.machine.word)
-            if own and own != items[own.word]:  # two rounds teach two senses of one word
-                answer["item"] = _described(own)
+    def state(self, round_id: int | None = None, word: str | None = None) -> dict[str, Any]:
+        """All that a page shows, or only that of one round or one `word`.
+
+        The flagged answers come first, and among them those that would teach the most.
+        """
+        book, learning = self.space.book, self.space.learning
+        busy = learning.busy  # read before the rows, so that idle means that they are current
+        if self.blind:
+            places = {key: place for place, key in enumerate(self._sample_ids())}
+            every = sorted(book.rows_with(places), key=lambda row: places[row.id])
+        else:
+            every = book.rows(None if round_id else self.classroom, round_id=round_id, word=word)
+        rows = list(filter(is_reviewable, every))
+        answers = [self._card(row) for row in rows]
+        items = self._items(rows, answers)
+        if not self.blind:
+            worth = worth_by_id(rows)
+            for answer in answers:
+                answer["worth"] = min(float(worth.get(answer["id"], 0)), _MOST_WORTH)
+            answers.sort(key=lambda a: (bool(a["verdict"]) or not a["flags"], -a["worth"]))
+        if judged := next((row for row in rows if row.machine.status == Status.SCORED), None):
+            learning.warm(judged)
         return {
             "reviewer": self.reviewer,
             "blind": bool(self.blind),
             "rubric": RUBRIC,
-            "reasons": REASONS,
-            "items": {word: _described(item) for word, item in items.items()},
+            "reasons": cards.REASONS,
+            "items": items,
             "answers": answers,
+            "unmatched": sum(row.machine.status == Status.UNMATCHED for row in every),
             "agreement": self.agreement() if self.blind else None,
+            "learning": {
+                "on": bool(book.settings().get("learning", True)),
+                "busy": busy,
+                "problem": learning.problem,
+            },
         }
 
-    def decide(self, answer_id: str, verdict: str, reason: str, definition: str) -> dict[str, Any]:
-        """Save a `verdict` on `answer_id`, with its rubric `reason` and the `definition` given.
+    def decide(
+        self,
+        answer_id: str,
+        verdict: str,
+        reason: str = "",
+        definition: str | None = None,
+        seen: int | None = None,
+    ) -> dict[str, Any]:
+        """Save a verdict, and start learning from it.
 
-        It raises `Conflict` once, if that would replace a colleague's decision unseen.
+        Args:
+            answer_id: A `Row.id`.
+            verdict: One of `VERDICTS`.
+            reason: From the rubric.
+            definition: The meaning that the child gave. Empty clears it, and None leaves it.
+            seen: The answer's `seen`, as the reviewer was shown it.
+
+        Raises:
+            Conflict: It would replace a decision that she has not been shown.
         """
+        book, seen = self.space.book, self._seen(answer_id, seen)
         self.row(answer_id)
-        row = self.folder.book.decisions.decide(
-            answer_id,
-            self.reviewer,
-            verdict,
-            rubric_reason=reason,
-            matched_definition=definition or None,
-            blind=bool(self.blind),
-            seen=self._seen.get(answer_id, 0),
-        )
-        return self._saved(row)
+        with book.transaction():
+            row = book.row(answer_id)
+            if not self.blind:
+                differs = row.decision and row.decision.verdict != verdict
+                _refuse_unseen(row, seen, row.decision if differs else None, row.correction)
+            row = book.decisions.decide(
+                answer_id,
+                self.reviewer,
+                verdict,
+                rubric_reason=reason,
+                matched_definition=definition,
+                blind=bool(self.blind),
+                seen=seen,
+            )
+        return self._saved(row, teaches=not self.blind)
 
-    def edit(self, answer_id: str, transcript: str) -> dict[str, Any]:
-        """Correct the `transcript` of `answer_id`, and score it again. It may raise `Conflict`."""
+    def edit(self, answer_id: str, transcript: str, seen: int | None = None) -> dict[str, Any]:
+        """Correct the `transcript` of `answer_id` and score it again. `seen` is as in `decide`."""
         if len(transcript) > MAX_ANSWER_CHARACTERS:
             raise InputError(f"A transcript is limited to {MAX_ANSWER_CHARACTERS:,} characters.")
-        row = self.row(answer_id)
-        rescored = correct(self._pipeline_for(row), row.original, transcript)
-        seen = self._seen.get(answer_id, 0)
-        decisions = self.folder.book.decisions
-        return self._saved(
-            decisions.correct(answer_id, self.reviewer, rescored, blind=bool(self.blind), seen=seen)
-        )
+        book, seen = self.space.book, self._seen(answer_id, seen)
+        rescored = self.space.models.correct(self.row(answer_id), transcript)
+        with book.transaction():
+            row = book.row(answer_id)
+            if row.machine.transcript != transcript:
+                _refuse_unseen(row, seen, row.correction)
+            blind = bool(self.blind)
+            row = book.decisions.correct(answer_id, self.reviewer, rescored, blind=blind, seen=seen)
+        return self._saved(row, teaches=not self.blind)
+
+    def accept(self, shown: Mapping[str, Any]) -> dict[str, Any]:
+        """Let the machine's scores stand. They teach nothing.
+
+        `shown` has each answer's `verdict` and `seen` as the reviewer saw them, by its id. One
+        that has changed since is left for her to see.
+        """
+        if self.blind:
+            raise InputError("A blind check cannot accept the machine's scores.")
+        if not all(isinstance(each, dict) for each in shown.values()):
+            raise InputError("Expected a verdict for each answer.")
+        book = self.space.book
+        with book.transaction():
+            unchanged = {
+                row.id: shown[row.id].get("verdict", "")
+                for row in book.rows_with(shown)
+                if cards.latest_decision(row) == shown[row.id].get("seen")
+            }
+            rows = book.decisions.accept(self.reviewer, unchanged)
+        return {"answers": [self._card(r) for r in rows], "warning": self.space.publisher.soon()}
 
     def undo(self) -> dict[str, Any]:
         """Take back this reviewer's last decision, or say why not."""
-        row, undone = self.folder.book.decisions.undo(self.reviewer, blind=bool(self.blind))
-        told = f"Undone: {describe(undone)} for {row.machine.student}, {row.machine.word}."
-        if not self.blind and row.decision and row.decision.reviewer != self.reviewer:
-            told += f" {row.decision.reviewer}'s score of {row.decision.verdict} stands."
-        return self._saved(row) | {"undone": told}
+        row, undone = self.space.book.decisions.undo(self.reviewer, blind=bool(self.blind))
+        answer = row.machine
+        if undone.accepted:
+            told = f"Undone: the scores that you accepted for {answer.word}."
+        else:
+            told = f"Undone: {describe(undone)} for {answer.student}, {answer.word}."
+            if not self.blind and (standing := row.decision):
+                whose = "Your" if standing.reviewer == self.reviewer else f"{standing.reviewer}'s"
+                told += f" {whose} score of {standing.verdict} stands."
+        return self._saved(row, teaches=not self.blind) | {"undone": told}
 
     def conflict(self, error: Conflict) -> dict[str, Any]:
-        """What to show for `error`. Once it is shown, the same request goes through."""
-        return {"error": str(error), "conflict": True, "answer": self._shown(error.row)}
+        """What to show for `error`. With its answer's `seen`, the same request goes through."""
+        return {"error": str(error), "conflict": True, "answer": self._card(error.row)}
 
     def agreement(self) -> dict[str, Any] | None:
         """The machine, before it learnt from anyone, against this reviewer's blind scores."""
-        if not self._sample:
-            self.rows()
-        rows = self.folder.book.rows_with(self._sample)
-        rated = [(row, verdict) for row in rows if (verdict := self._blind_verdict(row)).isdigit()]
-        rated = [(row, verdict) for row, verdict in rated if row.first.machine_score is not None]
+        rated = [
+            (row, int(verdict))
+            for row in self.space.book.rows_with(self._sample_ids())
+            if (verdict := cards.blind_verdict(row, self.reviewer)).isdigit()
+            if row.first.machine_score is not None
+        ]
         if not rated:
             return None
-        human = np.array([int(verdict) for _, verdict in rated])
+        human = np.array([score for _, score in rated])
         machine = np.array([row.first.machine_score for row, _ in rated])
         children = [str(row.child_id) for row, _ in rated]
         return dict(without_nan(metrics.agreement(human, machine, children)))
 
-    def finish(self) -> str:
-        """Bring `scores.csv` up to date, and return why it could not be, if so."""
-        return self._publisher.finish()
+    def _sample_ids(self) -> list[str]:
+        if not self.sample:
+            rows = filter(is_reviewable, self.space.book.rows(self.classroom))
+            ids = [row.id for row in rows if row.first.status == Status.SCORED]
+            # Ordered by a hash, so that the sample is the same when the review is opened again.
+            ids.sort(key=lambda key: hashlib.sha256(key.encode()).digest())
+            self.sample[:] = ids[: self.blind]
+        return self.sample
 
-    def _pipeline_for(self, row: Row) -> Stage[Response]:
-        if self.pipeline is not None:
-            return self.pipeline
-        book = self.folder.book
-        wanted = book.rounds.items(row.round_id, spare=True), book.runs.options_of(row.id)
-        if self._built is None or self._built[0] != wanted:
-            self._built = wanted, scoring_pipeline(wanted[0], **wanted[1])
-        return self._built[1]
+    def _items(self, rows: list[Row], answers: list[cards.Card]) -> dict[str, cards.Card]:
+        """The latest sense of each word. An answer to another sense is given its own `item`."""
+        rounds = {row.round_id for row in rows}
+        senses = {
+            word: self.space.book.rounds.item_in_each(rounds, word)
+            for word in dict.fromkeys(row.machine.word for row in rows)
+        }
+        latest = {word: found[max(found)] for word, found in senses.items() if found}
+        for row, answer in zip(rows, answers, strict=True):
+            own = senses[row.machine.word].get(row.round_id)
+            if own and own != latest[row.machine.word]:
+                answer["item"] = cards.item_card(own)
+        return {word: cards.item_card(item) for word, item in latest.items()}
 
-    def _saved(self, row: Row) -> dict[str, Any]:
+    def _saved(self, row: Row, teaches: bool) -> dict[str, Any]:
+        if teaches:
+            self.space.learning.learn(row)
         return {
-            "answer": self._shown(row),
+            "answer": self._card(row),
             "agreement": self.agreement() if self.blind else None,
-            "warning": self._publisher.soon(),
+            "warning": self.space.publisher.soon(),
         }
 
-    def _blind_verdict(self, row: Row) -> str:
-        mine = (d for d in row.verdicts if d.blind and d.reviewer == self.reviewer)
-        return next((decision.verdict for decision in mine), "")
+    def _seen(self, answer_id: str, given: int | None) -> int:
+        return self.shown.get((self.reviewer, answer_id), 0) if given is None else given
 
-    def _shown(self, row: Row) -> dict[str, Any]:
-        answer, decision = row.machine, row.decision
-        self._seen[row.id] = max((d.id for d in row.decisions), default=0)
-        shown = {
-            "id": row.id,
-            **{name: getattr(answer, name) for name in ("student", "wave", "word", "task")},
-            "class": row.classroom,
-            "transcript": answer.transcript or "",
-            "corrected_by": row.correction.reviewer if row.correction else "",
-            "audio": isinstance(answer.audio, Recording),
-        }
-        if self.blind:
-            return shown | {"verdict": self._blind_verdict(row), "flags": []}
-        return shown | {
-            "verdict": decision.verdict if decision else "",
-            "decided_by": decision.reviewer if decision else "",
-            "verdicts": [
-                {"reviewer": d.reviewer, "verdict": d.verdict, "blind": d.blind}
-                for d in row.verdicts
-            ],
-            "flags": answer.reasons,
-            "machine": answer.machine_score if answer.status == "scored" else answer.status,
-            "confidence": answer.confidence,
-            "rubric_reason": decision.rubric_reason if decision else "",
-            "matched_definition": row.cells()["matched_definition"],
-        }
+    def _card(self, row: Row) -> cards.Card:
+        if row.decisions:
+            self.shown[self.reviewer, row.id] = cards.latest_decision(row)
+        return cards.blind_card(row, self.reviewer) if self.blind else cards.answer_card(row)
 
 
-def _is_matched(row: Row) -> bool:
-    return bool(row.machine.task) and row.machine.status not in ("unmatched", "")
+def is_reviewable(row: Row) -> bool:
+    """Whether `row` has a word and a task, and is not waiting to be scored."""
+    return bool(row.machine.task) and row.machine.status not in (Status.UNMATCHED, "")
 
 
-def _described(item: Item) -> dict[str, Any]:
-    return {
-        "definitions": item.definitions,
-        "examples": item.examples,
-        "picture": bool(item.picture),
-        "description": item.picture_description,
-    }
-
-
-def _certainty(row: Row) -> tuple[bool, float]:
-    answer = row.machine
-    unscored = 0.0 if answer.needs_review else 1.0
-    return not answer.needs_review, unscored if answer.confidence is None else answer.confidence
+def _refuse_unseen(row: Row, seen: int, *decisions: Decision | None) -> None:
+    """Stricter than the gradebook, since two people at one computer may use one name."""
+    for decision in decisions:
+        if decision and decision.id > seen:
+            raise Conflict(row, decision)

@@ -1,251 +1,318 @@
-"use strict";
+// Review one answer at a time, by keyboard, mouse or touch.
+import { $, $$, counted, h, icon } from "./elva.js";
+import { FLAGGED, Queue, agreementWords, fullName } from "./review/queue.js";
+import * as session from "./review/session.js";
 
-// Users' text reaches the page only through textContent, value and Option, never as markup.
-const $ = (id) => document.getElementById(id);
-const FLAGGED = "flagged";
-const verdictButtons = [...document.querySelectorAll("[data-verdict]")];
-let state;
-let queue = [];
-let position = 0;
-let busy = false;
+const { say, saySaved, state } = session;
+const transcript = $("#transcript");
+const verdictButtons = $$("[data-verdict]");
+let queue;
+let onCard = null; // the answer on screen, and its transcript as it was put there
+let shownText = "";
+let busy = null; // what is being saved
+let inFiltersByKeyboard = false;
 
-const current = () => queue[position];
-const childOf = (answer) => [answer.student, answer.class].filter(Boolean).join(" · ");
-const withToken = (path) => path + location.search;
-
-function say(text, isProblem = false) {
-  $("message").textContent = text;
-  $("message").classList.toggle("problem", isProblem);
-}
-
-async function request(path, body) {
-  const options = body && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const response = await fetch(withToken(path), options).catch(() => {
-    throw new Error("elva review is not running. Start it again, and open its new link.");
-  });
-  const reply = await response.json().catch(() => ({}));
-  if (!response.ok && !reply.conflict) {
-    throw new Error(reply.error || "Open the link that elva review printed.");
-  }
-  return reply;
-}
-
-function fillList(list, texts) {
-  list.replaceChildren(
-    ...texts.map((textContent) => Object.assign(document.createElement("li"), { textContent })),
-  );
-}
+const isEdited = () => Boolean(onCard) && transcript.value !== shownText;
+const focusCard = () => $(onCard ? "#card" : "#done").focus({ preventScroll: true });
+// A browser refuses to play before the first key press, and the controls are there for that.
+const play = () => $("#audio").play().catch(() => {});
 
 function fillSelect(select, blank, values, chosen = "") {
   select.replaceChildren(new Option(blank, ""), ...values.map((value) => new Option(value, value)));
   select.value = values.includes(chosen) ? chosen : "";
 }
 
-function applyFilters() {
-  const [child, word, flag] = ["child", "word", "flag"].map((id) => $(id).value);
-  queue = state.answers.filter(
-    (answer) =>
-      (!child || childOf(answer) === child) &&
-      (!word || answer.word === word) &&
-      (!flag || (flag === FLAGGED ? answer.flags.length : answer.flags.includes(flag))),
+function fitTranscript() {
+  transcript.style.height = "auto";
+  transcript.style.height = `${transcript.scrollHeight + 2}px`;
+  $("#save").disabled = !isEdited();
+}
+
+function keepDraft() {
+  if (isEdited()) sessionStorage.setItem("elva-draft", JSON.stringify({ id: onCard.id, text: transcript.value }));
+  else sessionStorage.removeItem("elva-draft");
+}
+
+function setTranscript(text) {
+  transcript.value = text;
+  shownText = transcript.value;
+  fitTranscript();
+}
+
+function showEnd() {
+  const { skipped, hidden } = queue.remaining();
+  const left = skipped.length + hidden.length;
+  const elsewhere = session.flaggedElsewhere;
+  let heading = left || elsewhere || state.unmatched ? "Done with these" : "All done";
+  if (!queue.answers.length && !left) heading = state.answers.length ? "Nothing to check here" : "No answers yet";
+  if (queue.waiting) heading = "Learning from your score…";
+  const remains = [
+    skipped.length > 0 && `You skipped ${counted(skipped.length, "answer")}.`,
+    hidden.length > 0 && `${counted(hidden.length, "other answer still needs", "other answers still need")} you.`,
+    elsewhere > 0 && `${counted(elsewhere, "answer in another round needs", "answers in other rounds need")} you.`,
+    state.unmatched > 0 && `${counted(state.unmatched, "answer has", "answers have")} no word or task yet. Assign them under Bring recordings.`,
+    state.agreement && agreementWords(state.agreement),
+  ].filter(Boolean);
+  const told = queue.waiting ? "" : remains.join(" ") || "Every score is saved.";
+  if ($("#done").dataset.says === heading + told) return;
+  $("#done").dataset.says = heading + told;
+  const onward = left
+    ? h("button", { class: "primary", onclick: () => showRemaining() }, "Check them")
+    : h("a", { class: "button primary", href: elsewhere ? "/review/all" : "/plan" }, elsewhere ? "Check every round" : "Plan from the results");
+  $("#done").replaceChildren(
+    h("span", { class: "empty-icon" }, icon("check")),
+    h("h2", { id: "done-heading" }, heading),
+    h("p", {}, told),
+    queue.waiting || (state.blind && !left) ? "" : onward,
   );
-  position = nextOpen(-1);
-  show();
 }
 
-function nextOpen(after) {
-  const later = queue.findIndex((answer, index) => index > after && !answer.verdict);
-  const found = later < 0 ? queue.findIndex((answer) => !answer.verdict) : later;
-  return found < 0 ? queue.length : found;
-}
-
-function closingWords() {
-  if (!queue.length) return "No answers match these filters.";
-  const open = queue.filter((answer) => !answer.verdict).length;
-  const done = open ? `${open} answers were skipped.` : "All done. Your scores are in scores.csv.";
-  const found = state.agreement;
-  if (!found) return done;
-  const figure = (value) => (value === null ? "undefined" : value.toFixed(2));
-  return (
-    `${done} On ${found.n} answers from ${found.children} children, the machine gave your score ` +
-    `${Math.round(100 * found.exact)}% of the time. Quadratic weighted kappa: ` +
-    `${figure(found.qwk)} (95% interval ${figure(found.qwk_low)} to ${figure(found.qwk_high)}).`
-  );
-}
-
-function show() {
-  const answer = current();
-  const decided = queue.filter((each) => each.verdict).length;
-  $("progress").textContent = `${decided} of ${queue.length} decided`;
-  $("card").hidden = !answer;
-  $("done").hidden = Boolean(answer);
-  $("audio").pause();
-  if (!answer) {
-    $("done").textContent = closingWords();
-    return;
-  }
-  const item = answer.item ?? state.items[answer.word] ?? { definitions: [], examples: [] };
+function showAnswer(answer) {
+  const item = session.itemOf(answer);
   const isDefinition = answer.task === "definition";
-  $("card").dataset.id = answer.id;
-  $("who").textContent = [`Child ${childOf(answer)}`, answer.wave].filter(Boolean).join(" · ");
-  $("question").textContent = isDefinition
-    ? `What does “${answer.word}” mean?`
-    : `Use “${answer.word}” in a sentence.`;
-  $("transcript").value = answer.transcript;
-  const sure = answer.confidence ? `, ${Math.round(100 * answer.confidence)}% sure` : "";
-  const machine = answer.machine === "error" ? "no score" : `${answer.machine}${sure}`;
-  const people = (answer.verdicts ?? []).map((each) => `${each.reviewer}: ${each.verdict}`);
-  if (answer.corrected_by) people.push(`corrected by ${answer.corrected_by}`);
-  $("machine").textContent = state.blind ? "" : [`Machine: ${machine}`, ...people].join(" · ");
-  fillList($("flags"), answer.flags);
-  fillList($("definitions"), item.definitions);
-  $("example").textContent = item.description || item.examples[0] || "";
-  fillSelect($("reason"), "None", state.reasons[answer.task], answer.rubric_reason);
-  fillSelect($("matched"), "None", item.definitions, answer.matched_definition);
-  $("matched-field").hidden = !isDefinition;
-  const labels = { ...state.rubric[answer.task], DK: "Didn't know", NR: "No response" };
-  for (const button of verdictButtons) {
-    button.lastElementChild.textContent = labels[button.dataset.verdict];
-    button.setAttribute("aria-pressed", button.dataset.verdict === answer.verdict);
-  }
-  $("picture").hidden = !item.picture;
-  $("picture").alt = item.description || "The item's picture";
-  if (item.picture) $("picture").src = withToken(`/picture/${answer.id}`);
-  $("audio").hidden = !answer.audio;
+  $("#card").dataset.id = answer.id;
+  $("#who").textContent = [fullName(answer) || session.childOf(answer), answer.wave].filter(Boolean).join(" · ");
+  $("#question").textContent = isDefinition ? `What does “${answer.word}” mean?` : `Use “${answer.word}” in a sentence.`;
+  $("#definitions").replaceChildren(...item.definitions.map((text) => h("li", {}, text)));
+  $("#example").textContent = isDefinition ? "" : item.description || item.examples[0] || "";
+  fillSelect($("#reason"), "None", state.reasons[answer.task], answer.rubric_reason);
+  fillSelect($("#matched"), "None", item.definitions, answer.matched_definition);
+  $("#matched-field").hidden = !isDefinition;
+  $("#picture").hidden = !item.picture;
+  $("#picture").alt = item.description || `The picture for ${answer.word}`;
+  if (item.picture) $("#picture").src = `/picture/${answer.id}`;
+  const labels = session.labelsFor(answer.task);
+  for (const button of verdictButtons) button.lastElementChild.textContent = labels[button.dataset.verdict];
+  $("#audio").hidden = !answer.audio;
   if (answer.audio) {
-    $("audio").src = withToken(`/audio/${answer.id}`);
+    $("#audio").src = `/audio/${answer.id}`;
     play();
   }
 }
 
-// A browser refuses to play before the first key press, and the controls are there for that.
-const play = () => $("audio").play().catch(() => {});
+function showScores(answer) {
+  $("#machine").textContent = state.blind ? "" : [session.machineOf(answer), ...session.peopleOf(answer)].join(" · ");
+  $("#scored-by").textContent = answer.scored_by ? `Scored by: ${answer.scored_by}` : "";
+  $("#evidence").textContent = session.evidenceOf([answer]);
+  $("#flags").replaceChildren(...answer.flags.map((text) => h("li", {}, text)));
+  for (const button of verdictButtons) button.setAttribute("aria-pressed", button.dataset.verdict === answer.verdict);
+}
+
+/** Bring the page up to date. What is being typed, chosen or played is left alone. */
+function show() {
+  const answer = queue.current ?? null;
+  const moved = answer !== onCard;
+  const typing = !moved && isEdited();
+  const decided = queue.answers.filter((each) => each.verdict).length;
+  $("#progress").textContent = `${decided} of ${queue.answers.length} decided`;
+  $("#card").hidden = $("#verdicts").hidden = !answer;
+  $("#done").hidden = Boolean(answer);
+  onCard = answer;
+  if (moved) $("#audio").pause();
+  if (!answer) showEnd();
+  if (answer && moved) showAnswer(answer);
+  if (answer && !typing && (moved || answer.transcript !== shownText)) setTranscript(answer.transcript);
+  if (answer) showScores(answer);
+  if (moved && $("#card").getBoundingClientRect().top < 0) scrollTo(0, 0);
+}
+
+/** Do one thing at a time, with the controls showing it. Resolves to whether it worked. */
+async function perform(kind, action) {
+  if (busy) return false;
+  const done = action().then(
+    () => true,
+    (error) => {
+      say(`${kind === "undo" ? "Not undone" : "Not saved"}: ${error.message}`, true);
+      return false;
+    },
+  );
+  busy = { kind, done };
+  $("#dock").setAttribute("aria-busy", "true");
+  const worked = await done;
+  busy = null;
+  $("#dock").removeAttribute("aria-busy");
+  show();
+  keepDraft();
+  if (worked || !isEdited()) focusCard();
+  return worked;
+}
+
+function saveTranscript() {
+  return perform("edit", async () => {
+    say("Scoring again…");
+    const text = transcript.value;
+    const reply = await session.save("/api/edit", onCard, { transcript: text });
+    shownText = text;
+    fitTranscript();
+    if (!state.blind) $("#matched").value = reply.answer.matched_definition;
+    const stands = reply.answer.verdict && "Transcript saved. The score that was given still stands.";
+    saySaved(stands || "Transcript saved and scored again.", reply);
+  });
+}
+
+/** Resolves to whether the page may go on: any correction is saved, and nothing else is under way. */
+async function settled() {
+  if (busy?.kind === "edit") return (await busy.done) && new Promise((resolve) => setTimeout(() => resolve(!busy)));
+  return !busy && (!isEdited() || saveTranscript());
+}
 
 // The page moves on only once the decision is on disk.
-async function save(path, body, afterwards) {
-  if (busy) return;
-  busy = true;
-  try {
-    let reply = await request(path, body);
-    while (reply.conflict && confirm(`${reply.error} Replace it with yours? Both are kept.`)) {
-      reply = await request(path, body);
-    }
-    const answer = state.answers.find((each) => each.id === reply.answer.id) ?? {};
-    Object.assign(answer, reply.answer);
-    if (reply.conflict) {
-      say(`Not saved: ${reply.error}`, true);
-      show();
-      return false;
-    }
-    state.agreement = reply.agreement;
-    afterwards(answer, reply);
-    if (reply.warning) say(`Saved. ${reply.warning}`, true);
-    show();
-    $("card").focus();
-    return true;
-  } catch (error) {
-    say(`${path === "/api/undo" ? "Not undone" : "Not saved"}: ${error.message}`, true);
-    return false;
-  } finally {
-    busy = false;
-  }
-}
-
 async function decide(verdict) {
-  const answer = current();
-  if (!answer || busy) return;
-  const body = { id: answer.id, verdict, reason: $("reason").value, definition: $("matched").value };
-  if (isEdited() && !(await saveTranscript())) return;
-  await save("/api/decide", body, () => {
-    say(`Saved ${verdict} for ${answer.student}, ${answer.word}.`);
-    position = nextOpen(position);
+  const answer = onCard;
+  if (!answer || !(await settled()) || answer !== onCard) return;
+  await perform("verdict", async () => {
+    const meaning = answer.task === "definition" && (!state.blind || $("#matched").value);
+    const fields = { verdict, reason: $("#reason").value, ...(meaning && { definition: $("#matched").value }) };
+    const reply = await session.save("/api/decide", answer, fields);
+    saySaved(`Saved ${verdict} for ${session.childOf(answer)}, ${answer.word}.`, reply);
+    queue.seek(queue.position + 1);
   });
 }
 
-const isEdited = () => $("transcript").value !== current().transcript.replace(/\r\n?/g, "\n");
-
-async function saveTranscript() {
-  say("Scoring again…");
-  return save("/api/edit", { id: current().id, transcript: $("transcript").value }, (answer) =>
-    say(answer.verdict ? "Transcript saved. The score that was given still stands." : "Transcript saved and scored again."),
-  );
-}
-
-function undo() {
-  save("/api/undo", {}, (answer, reply) => {
-    if (!queue.includes(answer)) queue.splice(position, 0, answer);
-    position = queue.indexOf(answer);
-    say(reply.undone);
+async function undo() {
+  if (isEdited()) return say("Not undone: save your correction first, or press Esc in it to drop it.", true);
+  if (!(await settled())) return;
+  await perform("undo", async () => {
+    const reply = await session.undo();
+    if (reply.answer) queue.goTo(reply.answer);
+    queue.update();
+    onCard = null; // its reason and meaning are shown afresh
+    saySaved(reply.undone, reply);
   });
 }
 
-function move(step) {
-  if (busy) return;
-  position = Math.min(queue.length, Math.max(0, position + step));
-  say("");
+async function move(step) {
+  if (!isEdited() && !busy) say("");
+  if (!(await settled())) return;
+  queue.move(step);
+  show();
+  focusCard();
+}
+
+const filters = () => ({ child: $("#child").value, word: $("#word").value, flag: $("#flag").value });
+
+function setFilters(chosen) {
+  for (const [name, value] of Object.entries(chosen)) $(`#${name}`).value = value;
+}
+
+function startQueue() {
+  queue = new Queue(filters());
+  // With nothing left to decide, the answers themselves are what was asked for.
+  if (!queue.current && (queue.filters.child || queue.filters.word)) queue.position = 0;
   show();
 }
 
-function cycle(select) {
-  select.selectedIndex = (select.selectedIndex + 1) % select.length;
+async function applyFilters({ target }) {
+  if (!isEdited() && !busy) say("");
+  if (!(await settled())) return setFilters(queue.filters);
+  const { child, word, flag } = filters();
+  if (target !== $("#flag") && flag && (child || word) && !new Queue(filters()).current) {
+    setFilters({ flag: "" });
+    say("None of these needs checking, so all are shown.");
+  }
+  startQueue();
+  if (!inFiltersByKeyboard) focusCard();
 }
 
+function showRemaining() {
+  setFilters({ child: "", word: "", flag: state.blind ? "" : FLAGGED });
+  startQueue();
+  focusCard();
+}
+
+function fillFilters(chosen) {
+  const distinct = (values) => [...new Set(values)].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
+  fillSelect($("#child"), "All", distinct(state.answers.map(fullName)));
+  fillSelect($("#word"), "All", distinct(state.answers.map((answer) => answer.word)));
+  fillSelect($("#flag"), "All answers", distinct([chosen.flag !== FLAGGED && chosen.flag, ...state.answers.flatMap((answer) => answer.flags)]));
+  $("#flag").add(new Option("Doubtful answers", FLAGGED), 1);
+  setFilters(chosen);
+}
+
+const cycle = (select) => (select.selectedIndex = (select.selectedIndex + 1) % select.length);
 const shortcuts = {
   arrowleft: () => move(-1),
   arrowright: () => move(1),
   u: undo,
-  e: () => $("transcript").focus(),
-  f: () => $("child").focus(),
-  r: () => cycle($("reason")),
-  m: () => cycle($("matched")),
-  p: () => ($("audio").paused && current()?.audio ? play() : $("audio").pause()),
-  ...Object.fromEntries(
-    verdictButtons.map(({ dataset }) => [dataset.key, () => decide(dataset.verdict)]),
-  ),
+  e: () => transcript.focus(),
+  f: () => {
+    inFiltersByKeyboard = true;
+    $("#child").focus();
+  },
+  r: () => cycle($("#reason")),
+  m: () => cycle($("#matched")),
+  p: () => ($("#audio").paused && onCard?.audio ? play() : $("#audio").pause()),
+  ...Object.fromEntries(Object.entries(session.KEYS).map(([key, verdict]) => [key, () => decide(verdict)])),
 };
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const inTranscript = event.target === $("transcript");
-  // In a filter, digits pick a child, so they must not score.
-  if (inTranscript || event.target.matches("header select")) {
-    if (event.key !== "Enter" && event.key !== "Escape") return;
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("dialog[open]")) return;
+  if (key === "Tab") inFiltersByKeyboard = true;
+  // In a filter that was reached by keyboard, digits pick a child. After the mouse, they score.
+  if (target === transcript || (inFiltersByKeyboard && target.matches("#filters select"))) {
+    if (key !== "Enter" && key !== "Escape") return;
     event.preventDefault();
-    if (inTranscript && event.key === "Escape") $("transcript").value = current().transcript;
-    if (inTranscript && isEdited()) saveTranscript();
-    event.target.blur();
-    $("card").focus();
-    return;
+    if (target === transcript && key === "Escape") setTranscript(onCard.transcript);
+    if (target === transcript && isEdited()) saveTranscript();
+    inFiltersByKeyboard = false;
+    keepDraft();
+    return focusCard();
   }
-  const action = shortcuts[event.key.toLowerCase()];
-  if (!action) return;
+  const action = session.shortcutsOn() && shortcuts[key.toLowerCase()];
+  if (!action || (key.startsWith("Arrow") && target === $("#audio"))) return;
   event.preventDefault();
   if (!event.repeat) action(); // a key held down must not score a run of answers
 }
 
+/** The last answer's score buttons give way to other ones, which a double click must not press. */
+function swallowSecondClick(event) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function restoreDraft() {
+  const draft = JSON.parse(sessionStorage.getItem("elva-draft"));
+  const answer = draft && state.answers.find((each) => each.id === draft.id);
+  if (!answer || answer.transcript === draft.text) return;
+  queue.goTo(answer);
+  show();
+  transcript.value = draft.text;
+  fitTranscript();
+  say("Your correction is not saved yet.", true);
+}
+
+function followNews() {
+  if (busy) return;
+  const ended = !onCard;
+  if (document.activeElement.closest("#filters") === null) fillFilters(queue.filters);
+  queue.update();
+  show();
+  if (ended && onCard) focusCard();
+}
+
 async function start() {
-  state = await request("/api/state");
-  const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
-  const flags = distinct(state.answers.flatMap((answer) => answer.flags));
-  fillSelect($("child"), "All", distinct(state.answers.map(childOf)));
-  fillSelect($("word"), "All", distinct(state.answers.map((answer) => answer.word)));
-  fillSelect($("flag"), "All answers", flags);
-  $("flag").add(new Option("Any flag", FLAGGED, false, flags.length > 0), 1);
-  $("flag-filter").hidden = state.blind;
-  $("reviewer").textContent = state.reviewer;
-  if (state.blind) $("heading").textContent = "Blind check";
-  for (const id of ["child", "word", "flag"]) $(id).addEventListener("change", applyFilters);
-  for (const button of verdictButtons) button.onclick = () => decide(button.dataset.verdict);
-  $("previous").onclick = () => move(-1);
-  $("next").onclick = () => move(1);
-  $("undo").onclick = undo;
-  $("audio").onerror = () => say("This recording is damaged, or has moved or changed.", true);
+  await session.start({ watched: () => onCard?.word, changed: followNews });
+  fillFilters({ child: "", word: "", flag: state.answers.some((answer) => answer.flags.length) ? FLAGGED : "" });
+  startQueue();
+  restoreDraft();
+  $("#filters").addEventListener("change", applyFilters);
+  for (const button of verdictButtons) button.onclick = (event) => session.isRepeat(event) || decide(button.dataset.verdict);
+  $("#undo").onclick = (event) => session.isRepeat(event) || undo();
+  $("#done").addEventListener("click", swallowSecondClick, true);
+  $("#previous").onclick = () => move(-1);
+  $("#next").onclick = () => move(1);
+  $("#save").onclick = saveTranscript;
+  $("#audio").onerror = () => $("#message").matches(".problem") || say("This recording cannot be played. It may have moved or changed.", true);
+  transcript.oninput = () => {
+    fitTranscript();
+    keepDraft();
+  };
   document.addEventListener("keydown", onKey);
-  applyFilters();
+  document.addEventListener("pointerdown", () => (inFiltersByKeyboard = false));
+  addEventListener("resize", fitTranscript);
+  addEventListener("beforeunload", (event) => isEdited() && event.preventDefault());
 }
 
 start().catch((error) => say(error.message, true));
