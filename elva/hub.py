@@ -1,8 +1,12 @@
 """Resolve pretrained models by name and pinned revision. Only a first use touches the network."""
 
+import contextlib
 import hashlib
 import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from elva.errors import ModelError
 
@@ -32,6 +36,23 @@ PINS = {
 
 # In order of preference. `model.bin` is a model already converted for CTranslate2.
 _WEIGHTS = ("model.safetensors", "model-*.safetensors", "model.bin", "pytorch_model.bin")
+
+
+@dataclass(eq=False)
+class Download:
+    """How far one has come, in bytes. `total` is 0 until it is known."""
+
+    repository: str
+    done: int = 0
+    total: int = 0
+
+
+_downloads: list[Download] = []
+
+
+def downloading() -> Download | None:
+    """What `fetch` is downloading now, in any thread."""
+    return next(iter(_downloads), None)
 
 
 def split_name(name: str) -> tuple[str, str | None]:
@@ -71,11 +92,11 @@ def fetch(name: str) -> Path:
         log.info("Downloading %s. This happens once.", repository)
         # Weights come last, so that their presence proves that the download finished.
         for patterns in (["*.json", "*.txt", "*.model"], *([w] for w in _WEIGHTS)):
-            folder = Path(
-                snapshot_download(
-                    repository, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]
+            wanted: dict[str, Any] = {"allow_patterns": patterns, "ignore_patterns": ["*/*"]}
+            with _counted(repository) as bar:
+                folder = Path(
+                    snapshot_download(repository, revision=revision, tqdm_class=bar, **wanted)
                 )
-            )
             if _is_whole(folder):
                 return folder
     except Exception as error:
@@ -94,6 +115,32 @@ def fetch_file(repository: str, filename: str) -> Path:
         return Path(cached if isinstance(cached, str) else hf_hub_download(repository, filename))
     except Exception as error:
         raise _download_failure(repository, error) from error
+
+
+@contextlib.contextmanager
+def _counted(repository: str) -> Iterator[Any]:
+    """The hub's progress bar, which also keeps `downloading` current, shown or not."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    download = Download(repository)
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            self.in_bytes, self.counted = options.get("unit") == "B", 0
+            super().__init__(*arguments, **options)
+
+        def update(self, n: float | None = 1) -> Any:
+            if self.in_bytes:  # there is one bar for the network, and one for the disk
+                self.counted += int(n or 0)
+                download.total = download.total or int(self.total or 0)
+                download.done = max(download.done, self.counted)
+            return super().update(n)
+
+    _downloads.append(download)
+    try:
+        yield Bar
+    finally:
+        _downloads.remove(download)
 
 
 def _is_whole(folder: Path) -> bool:
