@@ -71,15 +71,23 @@ def load_words(*paths: str | Path) -> list[Word]:
     """What `load_items` reads from `paths`, with each item's sources."""
     if not paths:
         return list(_built_in())
-    return _complete([x for path in map(Path, paths) for x in _some(read_file(path), path)])
+    listed = [x for path in map(Path, paths) for x in _some(read_file(path), path)]
+    return _scorable(_complete(listed))
 
 
 def parse_words(text: str) -> list[Word]:
     """What `parse_items` reads from `text`, with each item's sources."""
+    return _scorable(draft_words(text))
+
+
+def draft_words(source: str | Path) -> list[Word]:
+    """The words of a text or a file that a person will go on to edit, so all may be undefined."""
+    if isinstance(source, Path):
+        return _complete(_some(read_file(source), source))
     name = Path("The list")
-    if len(text) > MAX_CHARACTERS:
+    if len(source) > MAX_CHARACTERS:
         raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters.")
-    plain = re.sub(r"[\x00-\x08\ufeff]", "", "\n".join(text.splitlines()))
+    plain = re.sub(r"[\x00-\x08\ufeff]", "", "\n".join(source.splitlines()))
     listed = _some(read_text(plain, name), name)
     # Pasted text may come from a browser, and must not point at this computer's files.
     return _complete([replace(x, item=replace(x.item, picture="")) for x in listed])
@@ -135,7 +143,10 @@ def _complete(listed: Sequence[Listed]) -> list[Word]:
         )
     )
     picked = dict(zip(questions, pick(questions), strict=True))
-    found = [_word(entries, picked) for entries in grouped.values()]
+    return [_word(entries, picked) for entries in grouped.values()]
+
+
+def _scorable(found: list[Word]) -> list[Word]:
     if not any(word.item.definitions for word in found):
         more = f" So do {len(found) - 1} more." if len(found) > 1 else ""
         raise InputError(f"No word can be scored. {found[0].problem}{more}")

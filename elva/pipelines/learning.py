@@ -103,7 +103,7 @@ def rescore(
         for lesson in latest.values()
         if lesson.decision.verdict.isdigit() and lesson.answer.status == Status.SCORED
     )[-MAX_LESSONS:]
-    records = [_before_scoring(response) for response in responses]
+    records = [before_scoring(response) for response in responses]
     for stage in Pipeline(pipeline).stages:
         if isinstance(stage, Score):
             stage = copy.copy(stage)
@@ -176,7 +176,8 @@ def _not_about_score(response: Response) -> tuple[str, ...]:
     )
 
 
-def _before_scoring(response: Response) -> Response:
+def before_scoring(response: Response) -> Response:
+    """`response` as it was heard, ready to be judged again."""
     kept = replace(response.unjudged(), answer=response.answer, language=response.language)
     return kept.flagged(*_not_about_score(response))
 
