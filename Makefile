@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: app demo test lint install
+
+app: .venv/installed
+	$(BIN)/python samples/make_class.py sample-gradebook
+	$(BIN)/elva app sample-gradebook $(ARGS)
 
 demo: .venv/installed
 	$(BIN)/elva score samples/recordings --out demo-results

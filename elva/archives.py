@@ -60,6 +60,11 @@ def open_file(path: Path) -> BinaryIO:
         raise OSError(errno.EIO, "its zip is damaged") from error
 
 
+def close_all() -> None:
+    """Let go of the zips that were read, since Windows cannot delete an open file."""
+    _opened.cache_clear()
+
+
 def _find(path: Path) -> tuple[zipfile.ZipFile, zipfile.ZipInfo] | None:
     if not (outer := next(filter(is_zip, path.parents), None)):
         return None

@@ -3,6 +3,7 @@
 import contextlib
 import getpass
 import logging
+import os
 import threading
 import webbrowser
 from pathlib import Path
@@ -61,7 +62,9 @@ def app(
     log.info("Open that link. Your work is saved in %s. Press Ctrl-C here to stop.", results.path)
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(server.link,), daemon=True).start()
-    space.scoring.wake()
+    space.start()
     server.run()
     if problem := space.close():
         log.warning("%s", problem)
+    if not space.scoring.wait(1):
+        os._exit(0)  # Python would wait for a download to end. The next start takes the work up

@@ -16,7 +16,7 @@ from elva.scoring.encoder import ANSWER_CACHE
 from elva.scoring.vector_cache import VectorCache
 from elva.store import forgetting
 from elva.store.gradebook import Gradebook
-from elva.store.opening import BACKUP, OWN_FILES
+from elva.store.opening import BACKUP, OWN_FILES, PICTURES
 from elva.store.roster import Child
 from elva.tables import Table, read_tables, write_csv
 
@@ -149,6 +149,7 @@ class Forgetting:
             path
             for path in found
             if path not in own and path.suffix.lower() not in AUDIO_SUFFIXES
+            if path.parent != folder / PICTURES
             if not (path.name.startswith(".") and path.suffix in (".lock", ".partial", ""))
         )
         yield from itertools.islice(files, _MOST_FILES)

@@ -72,7 +72,9 @@ class Answers:
     def waiting(self) -> list[Row]:
         """The answers that are stored and not yet scored, oldest first."""
         once = "a.id IN (SELECT answer_id FROM scores WHERE status = '')"
-        rows = select_rows(self._db, f"{once} AND s.status = '' AND {SHOWN}")
+        # The last score may be a corrected transcript's.
+        last = "(SELECT status FROM scores WHERE answer_id = a.id ORDER BY id DESC LIMIT 1)"
+        rows = select_rows(self._db, f"{once} AND '' IN (s.status, {last}) AND {SHOWN}")
         return [row for row in rows if not row.machine.status]
 
     def undecided(self, word: str, task: str) -> list[tuple[Row, Item]]:

@@ -22,6 +22,7 @@ from elva.store.rounds import Rounds
 log = logging.getLogger(__name__)
 
 BACKUP = "format-1-backup"
+PICTURES = "pictures"  # of words, never of a child
 OWN_FILES = (
     *(FILE_NAME, f"{FILE_NAME}-journal", format_1.RUN, format_1.DECISIONS),
     *("scores.csv", "report.html"),

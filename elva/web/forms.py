@@ -5,7 +5,9 @@ from typing import Any
 
 import flask
 
+from elva.asr.audio import MAX_HOURS
 from elva.errors import InputError
+from elva.tables import parse_number
 
 _LARGEST_ID = 2**53
 
@@ -34,6 +36,14 @@ def number(name: str) -> int:
     if not (value.isascii() and value.isdigit() and len(value) < 17 and int(value) < _LARGEST_ID):
         raise InputError(f"Choose the {name.removesuffix('_id').replace('_', ' ')}.")
     return int(value)
+
+
+def seconds(name: str, fields: Mapping[str, Any] | None = None) -> float:
+    """The field `name` of the body, or of `fields`, which is a time in a recording."""
+    value = parse_number(str((body() if fields is None else fields).get(name, "")))
+    if value is None or not 0 <= value <= MAX_HOURS * 3600:
+        raise InputError("Give each time as a number of seconds.")
+    return round(value, 2)
 
 
 def flag(name: str) -> bool:

@@ -1,14 +1,20 @@
 """The app's one pipeline, with each round's words. Its models stay loaded between uses."""
 
 import itertools
+import secrets
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
+from elva.asr.audio import RATE
+from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline, Stage
 from elva.pipelines.corrections import correct
 from elva.pipelines.learning import Learner
-from elva.records import Response
+from elva.pipelines.speech import Transcribe
+from elva.records import TASKS, Response
 from elva.store.gradebook import Gradebook
 from elva.store.rows import Row
 
@@ -54,3 +60,16 @@ class Models:
         """Let earlier verdicts bear on what `pipeline` has just `scored`."""
         with self._reading:
             return Learner(self._book, pipeline).learn_for(scored)
+
+    def warm_scorer(self) -> None:
+        """Load the scorer, downloading it if need be, so that the first correction is quick."""
+        # A text that is in the cache would load nothing.
+        text = f"the hero helps {secrets.randbelow(10**9)} people"
+        made_up = [Response(word="hero", task=task, transcript=text) for task in TASKS]
+        self.run(self._make(load_items(), model=self._book.settings().get("model")), made_up)
+
+    def warm_recognizer(self) -> None:
+        """Likewise the speech recogniser."""
+        for stage in self._make(load_items()).stages:
+            if isinstance(stage, Transcribe):
+                stage.recognizer.transcribe([np.zeros(RATE, np.float32)])

@@ -29,10 +29,15 @@ class Screen:
 SCREENS = (
     Screen("home", "Home", "home"),
     # Prepare
+    Screen("roster", "Class", "people"),
+    Screen("words", "Words", "book"),
     # Test
     Screen("give", "Give the test", "mic"),
     Screen("recording", under="give"),
     Screen("tablets", under="give"),
+    # Bring
+    Screen("bring", "Bring recordings", "upload"),
+    Screen("cuts", under="bring"),
     # Check
     Screen("review", "Review", "review"),
     # Plan

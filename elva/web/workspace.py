@@ -1,5 +1,8 @@
 """What every screen shares: the gradebook, the models and the scoring queue."""
 
+import shutil
+import threading
+
 import flask
 
 from elva.pipelines.presets import scoring_pipeline
@@ -8,6 +11,9 @@ from elva.web.learning_queue import LearningQueue
 from elva.web.models import MakePipeline, Models
 from elva.web.publisher import Publisher
 from elva.web.scoring_queue import ScoringQueue
+
+INCOMING = ".incoming"  # uploads, until they are filed
+_FIRST_PAGE_SECONDS = 1.5
 
 
 class Workspace:
@@ -28,6 +34,20 @@ class Workspace:
         self.publisher = Publisher(folder)
         self.scoring = ScoringQueue(self.book, self.models, self.publisher.soon)
         self.learning = LearningQueue(self.models, self.publisher.soon)
+
+    def start(self) -> None:
+        """Take up what the last run left undone, and get the models ready, in the background."""
+        shutil.rmtree(self.folder.path / INCOMING, ignore_errors=True)
+        # Loading holds up other threads, so the first page goes first.
+        timer = threading.Timer(_FIRST_PAGE_SECONDS, self._catch_up)
+        timer.daemon = True
+        timer.start()
+
+    def _catch_up(self) -> None:
+        is_new = not self.book.count(at_most=1)
+        self.scoring.warm_up(speech=is_new)  # a gradebook of typed answers never needs it
+        if not is_new:
+            self.publisher.soon()
 
     def close(self) -> str:
         """Stop scoring and bring `scores.csv` up to date. Return why that failed, if it did."""

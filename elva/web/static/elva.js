@@ -76,11 +76,27 @@ export function ask(heading, text, { yes = "Yes", no = "Cancel", danger = false 
   }));
 }
 
-/** Load `url`, or this page again, and say `message` there. */
-export function go(url, message) {
-  if (message) sessionStorage.setItem("elva-said", message);
+let leaving = false;
+
+/** Load `url`, or this page again, and say `message` there. `notes` stay on that page. */
+export function go(url, message, notes = []) {
+  leaving = true;
+  if (message) sessionStorage.setItem("elva-said", JSON.stringify({ message, notes }));
   if (url) location.assign(url);
   else location.reload();
+}
+
+/** Run `task` with `container` marked busy, unless it is already. A failure is shown in it. */
+export async function working(container, task) {
+  if (container.getAttribute("aria-busy")) return;
+  container.setAttribute("aria-busy", "true");
+  showError(container, "");
+  try {
+    await task();
+  } catch (error) {
+    showError(container, error.message);
+  }
+  if (!leaving) container.removeAttribute("aria-busy");
 }
 
 /** Show `message` at the end of `container` until the next call. An empty one clears it. */
@@ -104,7 +120,7 @@ document.addEventListener("submit", async (event) => {
   form.setAttribute("aria-busy", "true");
   try {
     const answer = await api(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action"), fields);
-    go(answer.go, answer.said);
+    go(answer.go, answer.said, answer.notes);
   } catch (error) {
     showError(form, error.message);
     form.removeAttribute("aria-busy");
@@ -120,6 +136,23 @@ document.addEventListener("click", ({ target }) => {
 // The Back button may bring a page back as it was left: busy, and out of date.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-const said = sessionStorage.getItem("elva-said");
+const said = JSON.parse(sessionStorage.getItem("elva-said"));
 sessionStorage.removeItem("elva-said");
-if (said) toast(said);
+if (said) toast(said.message);
+if (said?.notes.length) {
+  const notes = h("ul", {}, said.notes.map((note) => h("li", {}, note)));
+  $(".page-head").after(h("div", { class: "notice warn wraps", id: "said-notes", role: "alert" }, h("p", {}, said.message), notes));
+}
+
+/** As answers are scored, fetch the parts at `selectors` again, but for one that is being used. */
+export function followScoring(...selectors) {
+  document.addEventListener("elva:scored", async () => {
+    const response = await fetch(location.href).catch(() => null);
+    if (!response?.ok) return;
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const selector of selectors) {
+      const [old, now] = [$(selector), $(selector, fresh)];
+      if (old && now && !old.matches(":focus-within, [data-in-use]")) old.replaceWith(now);
+    }
+  });
+}

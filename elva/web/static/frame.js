@@ -20,13 +20,27 @@ document.addEventListener("keydown", ({ key }) => {
 
 let last = null;
 
+const megabytes = (bytes) => Math.round(bytes / 1e6).toLocaleString("en");
+
+/** What to say, and how far along it is, if that is known. */
+function activity({ waiting, done, warming, download }) {
+  if (download) {
+    const total = Math.max(download.total, download.done);
+    const amount = total > 1e6 ? `: ${megabytes(download.done)} of ${megabytes(total)} MB` : "…";
+    return [`Downloading a model, once only${amount}`, total ? download.done / total : 0];
+  }
+  if (waiting) return [`Scoring: ${counted(waiting, "answer")} to go`, done / (waiting + done)];
+  return [warming ? "Getting ready to score…" : ""];
+}
+
 function show(progress) {
   const { waiting, done, problem } = progress;
-  $("#scoring").hidden = !waiting || Boolean(problem);
-  $("#scoring-text").textContent = `Scoring: ${counted(waiting, "answer")} to go`;
-  Object.assign($("#scoring-bar"), { max: waiting + done || 1, value: done });
+  const [text, share] = activity(progress);
+  $("#scoring").hidden = !text || Boolean(problem);
+  $("#scoring-text").textContent = text;
+  Object.assign($("#scoring-bar"), { hidden: share === undefined, value: share ?? 0 });
   $("#scoring-problem").hidden = !problem;
-  const told = problem && `Scoring has paused, and nothing is lost. ${problem}`;
+  const told = problem && `Scoring has paused. You can go on recording, and nothing is lost. ${problem}`;
   if ($("#scoring-problem p").textContent !== told) $("#scoring-problem p").textContent = told;
   if (last && (last.waiting !== waiting || last.done !== done)) {
     document.dispatchEvent(new CustomEvent("elva:scored", { detail: progress }));
@@ -37,7 +51,7 @@ function show(progress) {
 async function watch() {
   // A stopped server is reported when the person next does something.
   if (!document.hidden) await api("/scoring/progress").then(show, () => {});
-  setTimeout(watch, last?.waiting ? 1000 : 2500);
+  setTimeout(watch, last?.waiting || last?.warming ? 1000 : 2500);
 }
 
 $("#scoring-problem button").addEventListener("click", () => api("/scoring/retry", {}).then(show, () => {}));

@@ -1,0 +1,4 @@
+// Home follows background scoring.
+import { followScoring } from "./elva.js";
+
+followScoring("#standing");
