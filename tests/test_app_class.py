@@ -24,7 +24,7 @@ BOTH = ["Ana López", "Ben Wu"]
         'Name\n"López, Ana"\nWu, Ben',
         "Ana\tLópez\tana@school.example\nBen\tWu\tben@school.example",
         "1\tAna López\n2\tBen Wu",
-        "Room 12 roster\n\nStudent ID,Last Name,First Name,Grade\n7,López,Ana,2\n8,Wu,Ben,2\n,Total,,2",
+        "Room 12\n\nStudent ID,Last Name,First Name,Grade\n7,López,Ana,2\n8,Wu,Ben,2\n,Total,,2",
         "Nombre;Apellido\nAna;López\nBen;Wu",
         'Student name,Born\n"López, Ana",2017-01-02\n"Wu, Ben",2017-03-04',
     ],
