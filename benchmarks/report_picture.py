@@ -48,7 +48,7 @@ def simulated(children: int, rounds: Sequence[Sequence[str]], classroom: str) ->
                         evidence="written" if word == "habitat" else "rated",
                     )
                 )
-        ease |= {word: ease[word] + 2 / (len(rounds) + 1) for word in words}
+        ease |= {word: ease[word] + 0.12 for word in words}
     return responses
 
 

@@ -27,8 +27,8 @@ def _percent(share: float | None) -> str:
     return f"{min(whole, 49) if share < 0.5 else whole}%"
 
 
-def _signed(value: float) -> str:
-    return f"{round(value):+d}".replace("-", "−") if round(value) else "0"
+def _signed(value: float, places: int = 0) -> str:
+    return f"{value:+.{places}f}".replace("-", "−") if round(value, places) else "0"
 
 
 def _day(date: str) -> str:
