@@ -1,11 +1,12 @@
 """Read the files that people bring: any usual encoding, within stated limits."""
 
-import codecs
 import os
 import re
 import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
+
+import chardet
 
 from elva import archives
 from elva.errors import InputError
@@ -15,13 +16,9 @@ MAX_FILE_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 200 * MEGABYTE
 MAX_FILES = 200_000
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+# Windows-1254 has every letter of English, Spanish and Turkish where Windows-1252 has it, and
+# chardet cannot tell the two apart in a short text. Japanese Windows has its own curly quotes.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1254", "cp932")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -38,8 +35,12 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes, name: str) -> str:
     """Text from UTF-8, UTF-16, UTF-32, Windows-1252 or Windows-1254, with plain newlines."""
+    ended = content + b"  "  # or the é that ends a file would pass for UTF-8 that was cut short
+    found = chardet.detect(
+        ended, max_bytes=len(ended), include_encodings=_ENCODINGS, no_match_encoding="cp1254"
+    )
     try:
-        text = content.decode(_encoding_of(content))
+        text = content.decode(found["encoding"] or "utf-8")
     except UnicodeError as error:
         raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.") from error
     text = text.replace("\ufeff", "").rstrip("\x00\x1a")
@@ -48,24 +49,6 @@ def decode(content: bytes, name: str) -> str:
     if controls > 2 + len(text) / 100:
         raise InputError(f"{name} is not a text file.")
     return re.sub(r"\r+\n|\r", "\n", text)
-
-
-def _encoding_of(content: bytes) -> str:
-    # chardet and charset-normalizer take short Turkish for Windows-1252, even given these choices.
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    head = content[:4000]
-    if head.count(0) > len(head) / 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        if re.search(b"\x81[\x65-\x68]", content):  # curly quotes from Japanese Windows
-            return "cp932"
-        # The pages differ only where Turkish has ğ, ı and ş and Icelandic has ð, ý and þ.
-        return "cp1254" if re.search(b"[\xd0\xdd\xde\xf0\xfd\xfe]", content) else "cp1252"
-    return "utf-8"
 
 
 def check_archive(path: Path) -> None:

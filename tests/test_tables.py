@@ -137,12 +137,27 @@ def test_an_item_table_merges_rows_and_reads_samples():
     assert [(s.task, s.score) for s in item.samples] == [("sentence", 2)] * 2
 
 
-def test_curly_quotes_from_japanese_windows_are_read():
-    assert files.decode("someone’s".encode("cp932"), "a.csv") == "someone’s"
+@pytest.mark.parametrize(
+    ("ending", "encoding"),
+    [
+        ("someone’s “big” day", "cp932"),
+        ("Zoë Núñez – ¿qué?", "cp1252"),
+        ("José", "cp1252"),
+        ("Ayşe", "cp1254"),
+        ("Çağla Işık", "utf-32"),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 20_000])
+def test_one_line_at_the_end_shows_the_encoding(ending, encoding, rows):
+    text = "student,word,task,response\n" + "1,hero,def,brave\n" * rows + ending
+    assert files.decode(text.encode(encoding), "a.csv") == text
 
 
 def test_a_stray_control_character_is_dropped():
-    assert files.decode(b"a vol\x02cano\x00 erupts", "a.csv") == "a volcano erupts"
+    clean = "a volcano erupts\n" * 20
+    assert files.decode(clean.encode() + b"a vol\x02cano\x00 erupts\n", "a.csv") == (
+        clean + "a volcano erupts\n"
+    )
 
 
 def test_an_item_needs_a_definition():
