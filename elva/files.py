@@ -35,14 +35,14 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes, name: str) -> str:
     """Text from UTF-8, UTF-16, UTF-32, Windows-1252 or Windows-1254, with plain newlines."""
-    ended = content + b"  "  # or the é that ends a file would pass for UTF-8 that was cut short
+    twice = content * 2  # or an é at the very end would pass for UTF-8 that was cut short
     found = chardet.detect(
-        ended, max_bytes=len(ended), include_encodings=_ENCODINGS, no_match_encoding="cp1254"
+        twice, max_bytes=len(content) + 4, include_encodings=_ENCODINGS, no_match_encoding="cp1254"
     )
     try:
         text = content.decode(found["encoding"] or "utf-8")
     except UnicodeError as error:
-        raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.") from error
+        raise InputError(f"{name} is not a text file in a known encoding. Use UTF-8.") from error
     text = text.replace("\ufeff", "").rstrip("\x00\x1a")
     # Text pasted from a PDF has the odd control character. A binary file is full of them.
     text, controls = re.subn(r"[\x00-\x08]", "", text)

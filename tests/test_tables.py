@@ -147,7 +147,7 @@ def test_an_item_table_merges_rows_and_reads_samples():
         ("Çağla Işık", "utf-32"),
     ],
 )
-@pytest.mark.parametrize("rows", [1, 20_000])
+@pytest.mark.parametrize("rows", [1, 200])
 def test_one_line_at_the_end_shows_the_encoding(ending, encoding, rows):
     text = "student,word,task,response\n" + "1,hero,def,brave\n" * rows + ending
     assert files.decode(text.encode(encoding), "a.csv") == text

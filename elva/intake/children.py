@@ -185,6 +185,15 @@ def _role(name: str, clips: Sequence[Clip], depth: int) -> _Role:
         return _Role.CHILD
     bare = [clip for clip in clips if len(clip.chain) == depth + 1]
     agreeing = [text for text in inner if _agree(name, text)]
+    numbers = all(text.isdecimal() for text in inner) and len(inner) > 1
+    has_items = any(clip.item for clip in clips)
+    if (
+        numbers
+        and has_items
+        and _one_item_each(inner.values())
+        and not _share_an_item(inner.values())
+    ):
+        agreeing = []  # child 1's first item
     if agreeing and not is_id(name) and len(inner) > 1 and (len(agreeing) > 1 or name.isdecimal()):
         return _Role.GROUP  # `Lee/Ana Lee` and `Lee/Bo Lee`, or child 1 of class 1
     if agreeing:
@@ -198,7 +207,6 @@ def _role(name: str, clips: Sequence[Clip], depth: int) -> _Role:
     if all(x.text.isdecimal() and not x.in_folder for x in leftovers):
         return _role_over_numbers(name, inner, bare, leads=any(x.leads for x in leftovers))
     named = {x.text: inner[x.text] for x in leftovers if not _is_take(x)}
-    has_items = any(clip.item for clip in clips)
     placed = any(x.leads or x.in_folder for x in leftovers)
     own = clips[0].chain[depth]
     if _share_an_item(named.values()) and (placed or len(bare) < len(named)):
@@ -227,8 +235,10 @@ def _role_over_numbers(
     takes = not leads and numbers[-1] <= (_MOST_TAKES if padded else 9)
     if is_id(name):
         if leads and repeated and not bare:
-            return _Role.GROUP if len(name) < 3 else _Role.UNSURE
+            a_study = not name.isdecimal() and all(map(is_id, inner)) and numbers[-1] > _MOST_TAKES
+            return _Role.GROUP if len(name) < 3 or a_study else _Role.UNSURE
         alike = leads and any(len(text) == len(name) > 2 for text in inner)
+        alike = alike or (leads and numbers[0] > _MOST_TAKES and not _one_item_each(inner.values()))
         return _Role.UNSURE if alike and not (counts and from_one) and not bare else _Role.CHILD
     if not has_items:
         return _Role.GROUP if padded and not name.isdecimal() or numbers[0] > 9 else _Role.UNSURE

@@ -27,7 +27,7 @@ _FORMS = [
         rf"(?<![^\W_]){_DAY}(?: de |[- ]?){_NAME}(?![-_ ]*\d{{4}})",
     )
 ]
-_SHORT = re.compile(r"(\d\d?)[-.](\d\d?)|(\d\d)(\d\d)[23]\d|[23]\d(\d\d)(\d\d)")
+_SHORT = re.compile(r"(\d\d?)[-.](\d\d?)|(\d\d)(\d\d)2\d|2\d(\d\d)(\d\d)")
 
 
 @dataclass(frozen=True)

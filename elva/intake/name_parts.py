@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from elva.intake.dates import MONTH, YEAR, Written, find_date
 from elva.text import fold, words
@@ -25,6 +25,7 @@ _WAVE = re.compile(
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _GAP = "[ _.#-]*"
+_MARGINS = " _-–—.,()[]#+~"
 _CUT = "/"  # stands for what has been understood, since no file's name can hold it
 
 
@@ -42,7 +43,7 @@ _ROUND = _whole(
     rf"{_GAP}\d\d?|session{_GAP}[1-9]|follow[ _-]up|(?:beginning|middle|end)[ _-]of[ _-]year"
 )
 # Each of these names a wave in one folder and a child in another.
-_WAVE_OR_CHILD = _whole(rf"autumn|winter|summer|otoño|invierno|primavera|verano|boy|{MONTH}|[tw]\d")
+WAVE_OR_CHILD = _whole(rf"autumn|winter|summer|otoño|invierno|primavera|verano|boy|{MONTH}|[tw]\d")
 _QUARTER = _whole(r"q[1-4]")
 _ROOM = (
     r"class(?:room)?|(?:home)?room|rm|grade|period|section|group|clase|sal[oó]n|aula|grupo|grado"
@@ -77,7 +78,7 @@ _COUNTED_RECORDER = _whole(rf"{_RECORDER}{_GAP}\d*")
 _NOISE = _whole(
     r"(?:img|vid|mvi|mov|pxl|dsc[fn]?|rec|zoom|aud|ptt|wa|gmt|tascam|gopr|dji)[_-]?\d{3,}"
     r"|(?:ds|ws|vn|dm)\d{6}|(?-i:IMG|VID|PXL|AUD|PTT|GMT|REC)|whatsapp(?: ptt)?"
-    rf"|(?:ipad|iphone|tablet|chromebook|laptop|device|recorder|mic)(?:{_GAP}\d\d?)?"
+    rf"|(?:ipad|iphone|tablet|chromebook|laptop|device|recorder|mic(?= ?\d))(?:{_GAP}\d\d?)?"
     r"|copy(?: \(\d+\))? of|copia de|(?:copy|copia)(?: \d\d?)?"
     rf"|(?:(?:first|second|third|\d(?:st|nd|rd|th))[ _-])?(?:take|try|attempt|retake|redo"
     rf"|toma(?= ?\d)|intento|version)(?:{_GAP}\d\d?)?|(?-i:v)\d"
@@ -86,7 +87,7 @@ _NOISE = _whole(
     r"|sessions?|final|edited|trimmed|converted|again|backup|exports?|(?:down|up)loads?|data|misc"
     r"|vocab(?:ulary)?|tests?|assessments?|answers|(?:form )?responses|students|children|files"
     r"|unknown|unnamed|unsorted|new folder|(?:mon|tues|wednes|thurs|fri)day"
-    r"|wav|mp3|m4a|mp4"
+    r"|wav|mp3|m4a|mp4|(?:mono|stereo)(?:[ _-](?:16000|44100|48000))?|(?<!\d)(?:16|44|48)k(?:hz)?"
 )
 _AS_A_TAKE = re.compile(r"[ _-]?\d\d?(?!\d)| of ")  # after `attempt`, or `copy`
 _MARKS = re.compile(
@@ -101,6 +102,16 @@ class Leftover:
     text: str
     in_folder: bool = False
     leads: bool = False  # it stands before the item in a file's name
+    place: int = 0  # the depth of its folder or file
+
+    @property
+    def could_be_count(self) -> bool:
+        """Whether it may number a take or an item."""
+        return self.text.isdecimal() and len(self.text) < 3 and not self.in_folder
+
+    def reading(self, text: str) -> "Leftover":
+        """The same place, with another `text`."""
+        return replace(self, text=text)
 
 
 @dataclass(frozen=True)
@@ -169,6 +180,7 @@ class PartReader:
         calendar: bool = False,
         items: bool = True,
         word: str = "",
+        ids: frozenset[str] = frozenset(),
     ) -> Part:
         """Take `name` apart.
 
@@ -178,8 +190,9 @@ class PartReader:
             calendar: Whether `Autumn` or `May` alone is a wave, and not a child.
             items: Whether to look for the words being assessed.
             word: One of `double_duty`, to be read as the word where it is likeliest one.
+            ids: Runs of letters and digits to leave over, whatever they look like.
         """
-        text = _Text(unicodedata.normalize("NFC", name).replace(_CUT, "-"))
+        text = _Text(unicodedata.normalize("NFC", name).replace(_CUT, "-"), ids)
         text.take(_CODES)
         phrases = self._phrases if items else {}
         found, first = text.take_phrases(
@@ -189,7 +202,7 @@ class PartReader:
         waves = text.take(_ROUND) + (text.take(_QUARTER) if folder else [])
         waves = [parse_wave(re.sub(r"[_.#-]+|(?<=[^\W\d])(?=\d\d)", " ", w)) for w in waves]
         tasks, first_task, plain_waves = text.take_tasks_and_waves(bool(found))
-        waves += plain_waves + [w.lower() for w in (text.take(_WAVE_OR_CHILD) if calendar else ())]
+        waves += plain_waves + [w.lower() for w in (text.take(WAVE_OR_CHILD) if calendar else ())]
         # A teacher named after the item is likely the examiner, who may differ within a class.
         teachers = text.take(_TEACHER, before=len(name) if folder else min(first, first_task))
         rooms = text.take(_CLASS) or teachers
@@ -220,8 +233,9 @@ def _tokens(text: str) -> list[tuple[str, int, int]]:
 class _Text:
     """A name from which each understood piece is struck out, so that the rest keep their places."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, ids: frozenset[str]) -> None:
+        self._whole = text
+        self.text = re.sub(r"[^\W_]+", lambda m: "x" * len(m[0]) if m[0] in ids else m[0], text)
         self._word_end = -1
 
     def _strike(self, start: int, end: int) -> None:
@@ -266,8 +280,8 @@ class _Text:
             phrase, start, end = " ".join(token for token, _, _ in run), run[0][1], run[-1][2]
             if _CUT in self.text[start:end]:
                 continue
-            after_word = 0 <= self._word_end <= start and not _TOKEN.search(
-                self.text, self._word_end, start
+            after_word = 0 <= self._word_end <= start and not (
+                tasks or _TOKEN.search(self.text, self._word_end, start)
             )
             if wave := _wave_of(phrase):
                 waves.append(wave)
@@ -286,5 +300,5 @@ class _Text:
 
     def pieces(self) -> list[tuple[int, str]]:
         found = re.finditer(f"[^{_CUT}]+", self.text)
-        stripped = ((match.start(), match[0].strip(" _-–—.,()[]#+~")) for match in found)
+        stripped = ((m.start(), self._whole[slice(*m.span())].strip(_MARGINS)) for m in found)
         return [(start, piece) for start, piece in stripped if _TOKEN.search(piece)]
