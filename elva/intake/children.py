@@ -57,6 +57,7 @@ def find_children(clips: Sequence[Clip]) -> None:
     _drop_lone_takes(clips)
     _settle(clips, 0)
     _split_off_counts([clip for clip in clips if clip.child])
+    _doubt_pairs([clip for clip in clips if clip.child])
 
 
 def _by(clips: Iterable[Clip], key: Callable[[Clip], _K]) -> dict[_K, list[Clip]]:
@@ -185,7 +186,7 @@ def _role(name: str, clips: Sequence[Clip], depth: int) -> _Role:
         return _Role.CHILD
     bare = [clip for clip in clips if len(clip.chain) == depth + 1]
     agreeing = [text for text in inner if _agree(name, text)]
-    numbers = all(text.isdecimal() for text in inner) and len(inner) > 1
+    numbers = len(inner) > 1 and all(text.isdecimal() and _is_small(text) for text in inner)
     has_items = any(clip.item for clip in clips)
     if (
         numbers
@@ -276,6 +277,18 @@ def _split_off_counts(clips: Sequence[Clip]) -> None:
                 clip.child = stem
         elif len(stem) > 2:
             _doubt(numbered, stem)
+
+
+def _doubt_pairs(clips: Sequence[Clip]) -> None:
+    """`Ana and Luis` is two children, and so is `017-018` among ids of three digits."""
+    lengths = {len(clip.child) for clip in clips if clip.child.isdecimal()}
+    for clip in clips:
+        names = re.split(r"(?i)[ _](?:and|y)[ _](?=\w\w)| ?[&+] ?", clip.child)
+        ids = re.split(r"[ _,-]+", clip.child)
+        if all(x.isdecimal() and len(x) in lengths and len(x) > 2 for x in ids):
+            names = ids
+        if len(names) > 1 and all(names):
+            clip.child, clip.rivals = "", tuple(names)
 
 
 def _doubt(clips: Iterable[Clip], rival: str) -> None:

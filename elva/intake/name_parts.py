@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from elva.intake.dates import MONTH, YEAR, Written, find_date
+from elva.intake import patterns
+from elva.intake.dates import Written, find_date
 from elva.text import fold, words
 
 TASK_WORDS = {
@@ -17,6 +18,7 @@ TASK_WORDS = {
     **dict.fromkeys("sent sen sentence sentences use usage".split(), "sentence"),
     **dict.fromkeys("oracion oraciones frase".split(), "sentence"),
 }
+_TASK_VERBS = {"defines": "definition", "mean": "definition", "using": "sentence"}
 _TASK_LETTERS = {"d": "definition", "s": "sentence"}
 _WAVE = re.compile(
     r"(pre|post|mid)(?: ?test| assessment)?|(fall|spring|baseline|followup|before|after|moy|eoy)"
@@ -24,75 +26,8 @@ _WAVE = re.compile(
 )
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
-_GAP = "[ _.#-]*"
 _MARGINS = " _-–—.,()[]#+~"
 _CUT = "/"  # stands for what has been understood, since no file's name can hold it
-
-
-def _whole(pattern: str) -> re.Pattern[str]:
-    """`pattern`, where it is neither inside a word nor the start of a longer number."""
-    return re.compile(rf"(?<![^\W\d_])(?:{pattern})(?![^\W\d_])(?!(?<=\d)\d)", re.IGNORECASE)
-
-
-_SEASON = "fall|autumn|winter|spring|summer|otoño|invierno|primavera|verano"
-_DATED = f"(?:{_SEASON}|{MONTH}|[bme]oy|pre|post|mid)"
-_ROUND = _whole(
-    rf"{_DATED}(?:[ -]?{YEAR}(?:-(?:20)?\d\d)?| ?['’]\d\d)|(?<!\d){YEAR} (?:{_SEASON})|(?-i:BOY)"
-    rf"|{_DATED}_{YEAR}(?=[ _-]+[^\W_])"
-    r"|(?:week|wk|unit|round|term|quarter|semester|trimester|lesson|cycle|semana|unidad)"
-    rf"{_GAP}\d\d?|session{_GAP}[1-9]|follow[ _-]up|(?:beginning|middle|end)[ _-]of[ _-]year"
-)
-# Each of these names a wave in one folder and a child in another.
-WAVE_OR_CHILD = _whole(rf"autumn|winter|summer|otoño|invierno|primavera|verano|boy|{MONTH}|[tw]\d")
-_QUARTER = _whole(r"q[1-4]")
-_ROOM = (
-    r"class(?:room)?|(?:home)?room|rm|grade|period|section|group|clase|sal[oó]n|aula|grupo|grado"
-)
-_CLASS = _whole(
-    rf"(?:{_ROOM}){_GAP}(?:[1-9]\d\d|\d\d?(?:[a-z]|-[a-z])?)|(?:{_ROOM})(?:[ _-]+[a-z]|(?-i:[A-Z]))"
-    r"|\d(?:st|nd|rd|th)[ _-]*(?:grade|period)|kindergarten"
-)
-_TEACHER = _whole(
-    r"(?:mrs?|ms|mx|miss|sra?|srta|maestr[ao])(?:[ _.-]+|(?=(?-i:[A-Z][a-z])))"
-    r"(?!forms?|teams|excel|word)[^\W\d_]{2,}"
-    r"(?:['’]s)?(?:[ _-]class)?"
-)
-_NAMED_ROOM = _whole(_ROOM)
-_CODES = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![^\W_])(?=\d*[a-f])[0-9a-f]{16,}"
-    r"|(?<!\d)1[5-9]\d{8}(?:\d{3})?(?!\d)"  # seconds since 1970
-    r"|^[23]\d[01]\d[0-3]\d_\d{3,6}$",  # a dictaphone's day and count
-    re.IGNORECASE,
-)
-_CLOCK = re.compile(
-    r"(?:[ _T-]|[ ,]*at |[ ]a las )?(?:[0-2]\d[0-5]\d[0-5]\d(?:\d{3})?(?:Z(?:-\d{3})*)?"
-    r"|\d\d?([.:_-])[0-5]\d\1[0-5]\d|\d\d?[.:h][0-5]\d)(?!\d)(?:\s?[ap]\.?m\b)?",
-    re.IGNORECASE,
-)
-_RECORDER = (
-    r"(?:(?:new|my|nueva|voice|audio|sound|screen|whatsapp|standard)[ _-]*)*"
-    r"(?:recordings?|record|grabaci[oó]n(?:es)?|audios?|voice|voz|(?<=voice.)memos?|memos"
-    r"|memo(?= \d)|notes?|videos?|sound|clips?|track|untitled|file|nota de voz|sin t[ií]tulo)"
-)
-_COUNTED_RECORDER = _whole(rf"{_RECORDER}{_GAP}\d*")
-_NOISE = _whole(
-    r"(?:img|vid|mvi|mov|pxl|dsc[fn]?|rec|zoom|aud|ptt|wa|gmt|tascam|gopr|dji)[_-]?\d{3,}"
-    r"|(?:ds|ws|vn|dm)\d{6}|(?-i:IMG|VID|PXL|AUD|PTT|GMT|REC)|whatsapp(?: ptt)?"
-    rf"|(?:ipad|iphone|tablet|chromebook|laptop|device|recorder|mic(?= ?\d))(?:{_GAP}\d\d?)?"
-    r"|copy(?: \(\d+\))? of|copia de|(?:copy|copia)(?: \d\d?)?"
-    rf"|(?:(?:first|second|third|\d(?:st|nd|rd|th))[ _-])?(?:take|try|attempt|retake|redo"
-    rf"|toma(?= ?\d)|intento|version)(?:{_GAP}\d\d?)?|(?-i:v)\d"
-    rf"|(?:day|part|batch|sheet|hoja|item|word|question|q){_GAP}\d\d?[a-z]?"
-    rf"|{_RECORDER}(?:{_GAP}[1-9])?|(?<!\d){YEAR}-(?:20)?[1-3]\d"
-    r"|sessions?|final|edited|trimmed|converted|again|backup|exports?|(?:down|up)loads?|data|misc"
-    r"|vocab(?:ulary)?|tests?|assessments?|answers|(?:form )?responses|students|children|files"
-    r"|unknown|unnamed|unsorted|new folder|(?:mon|tues|wednes|thurs|fri)day"
-    r"|wav|mp3|m4a|mp4|(?:mono|stereo)(?:[ _-](?:16000|44100|48000))?|(?<!\d)(?:16|44|48)k(?:hz)?"
-)
-_AS_A_TAKE = re.compile(r"[ _-]?\d\d?(?!\d)| of ")  # after `attempt`, or `copy`
-_MARKS = re.compile(
-    r"\(\d+\)|(?<!\d)\d\d?:\d\d(?::\d\d)?|(?<![a-z])(?:student|child|pupil)[ _-]+(?=\d)", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -165,7 +100,7 @@ class PartReader:
     def double_duty_in(self, name: str) -> list[str]:
         """The `double_duty` words in `name`. `attempt 2` is one only if there is no other."""
         found = [
-            (token, bool(_AS_A_TAKE.match(name, end)))
+            (token, bool(patterns.AS_A_TAKE.match(name, end)))
             for token, _, end in _tokens(name)
             if token in self.double_duty
         ]
@@ -193,28 +128,33 @@ class PartReader:
             ids: Runs of letters and digits to leave over, whatever they look like.
         """
         text = _Text(unicodedata.normalize("NFC", name).replace(_CUT, "-"), ids)
-        text.take(_CODES)
+        text.take(patterns.CODES)
         phrases = self._phrases if items else {}
         found, first = text.take_phrases(
             phrases | {word: self.double_duty[word]} if word else phrases, word
         )
+        rooms = text.take(patterns.PRE_K)
         date = text.take_date()
-        waves = text.take(_ROUND) + (text.take(_QUARTER) if folder else [])
+        waves = text.take(patterns.ROUND) + (text.take(patterns.QUARTER) if folder else [])
         waves = [parse_wave(re.sub(r"[_.#-]+|(?<=[^\W\d])(?=\d\d)", " ", w)) for w in waves]
         tasks, first_task, plain_waves = text.take_tasks_and_waves(bool(found))
-        waves += plain_waves + [w.lower() for w in (text.take(WAVE_OR_CHILD) if calendar else ())]
+        waves += plain_waves + [
+            w.lower() for w in (text.take(patterns.WAVE_OR_CHILD) if calendar else ())
+        ]
+        rooms += text.take(patterns.CLASS)
         # A teacher named after the item is likely the examiner, who may differ within a class.
-        teachers = text.take(_TEACHER, before=len(name) if folder else min(first, first_task))
-        rooms = text.take(_CLASS) or teachers
+        before = len(name) if folder else min(first, first_task)
+        rooms += text.take(patterns.TEACHERS_FOLDER if folder else patterns.TEACHER, before)
+        rooms.sort(key=name.find)
         classes = [" ".join(room.replace("_", " ").split()) for room in rooms]
         if not found and not tasks:  # `Recording 17` counts clips, unlike `audio_17_hero_def`
-            text.take(_COUNTED_RECORDER)
-        text.take(_NOISE)
-        text.take(_MARKS)
+            text.take(patterns.COUNTED_RECORDER)
+        text.take(patterns.NOISE)
+        text.take(patterns.MARKS)
         leftovers = []
         for start, piece in text.pieces():
-            if folder and _NAMED_ROOM.search(piece):
-                classes += [] if _NAMED_ROOM.fullmatch(piece) else [piece]
+            if folder and patterns.NAMED_ROOM.search(piece):
+                classes += [] if patterns.NAMED_ROOM.fullmatch(piece) else [piece]
             else:
                 leads = not folder and bool(found or tasks) and start < min(first, first_task)
                 leftovers.append(Leftover(piece, folder, leads))
@@ -251,7 +191,7 @@ class _Text:
     def take_date(self) -> Written | None:
         dates = []
         while date := find_date(self.text.replace(_CUT, "\0")):
-            clock = _CLOCK.match(self.text, date.span[1])
+            clock = patterns.CLOCK.match(self.text, date.span[1])
             self._strike(date.span[0], clock.end() if clock else date.span[1])
             dates.append(date)
         return dates[0] if dates else None
@@ -260,7 +200,7 @@ class _Text:
         """The words found, and where the first one starts."""
         tokens, found, first = _tokens(self.text), list[str](), len(self.text)
         places = [end for token, _, end in tokens if token == once]
-        places.sort(key=lambda end: bool(_AS_A_TAKE.match(self.text, end)))
+        places.sort(key=lambda end: bool(patterns.AS_A_TAKE.match(self.text, end)))
         for position, size in itertools.product(range(len(tokens)), (4, 3, 2, 1)):
             run = tokens[position : position + size]
             phrase = " ".join(token for token, _, _ in run).removeprefix("to ")
@@ -285,8 +225,8 @@ class _Text:
             )
             if wave := _wave_of(phrase):
                 waves.append(wave)
-            elif phrase in TASK_WORDS:
-                tasks.append(TASK_WORDS[phrase])
+            elif task := TASK_WORDS.get(phrase) or _TASK_VERBS.get(phrase):
+                tasks.append(task)
                 first = min(first, start)
             elif phrase in _TASK_LETTERS and has_word and after_word and self._ends_at(end):
                 tasks.append(_TASK_LETTERS[phrase])
@@ -296,7 +236,7 @@ class _Text:
         return tuple(dict.fromkeys(tasks)), first, waves
 
     def _ends_at(self, end: int) -> bool:
-        return not _TOKEN.search(_MARKS.sub("", _NOISE.sub("", self.text[end:])))
+        return not _TOKEN.search(patterns.MARKS.sub("", patterns.NOISE.sub("", self.text[end:])))
 
     def pieces(self) -> list[tuple[int, str]]:
         found = re.finditer(f"[^{_CUT}]+", self.text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from elva.intake.children import Clip, find_children, is_id
 from elva.intake.dates import YEAR, settle_dates
 from elva.intake.name_parts import Part, PartReader
+from elva.intake.nobody import drop_plain_words, drop_running_numbers
 from elva.intake.times import ids_among, take_times
 from elva.text import headword
 from elva.words import bank
@@ -54,7 +55,7 @@ def parse_paths(
         word_is_known: Whether the word was given some other way.
     """
     above = reader.read(top, folder=True, calendar=True)
-    read = _read_parts(paths, reader)
+    read = _without_ordinals(_read_parts(paths, reader))
     dates = settle_dates((part.date for parts in (*read, [above]) for part in parts), notes)
     # `elva score 017/` names the child in the folder itself. `Ana/` could as well be `Desktop/`.
     number = [x for x in above.leftovers if len(above.leftovers) == 1 and _NUMBER.fullmatch(x.text)]
@@ -77,6 +78,10 @@ def parse_paths(
         wave = next((part.wave for part in parts[::-1] if part.wave), "")
         clips.append(Clip(chain, name.words + name.tasks, wave))
         days.append(dates[written] or (written.text.lower() if written else ""))
+    # A plain word beside a task may be the word that was asked, though it is not on the list.
+    drop_plain_words(
+        [c for n, c in zip(names, clips, strict=True) if word_is_known or n.words or not n.tasks]
+    )
     take_times(clips)
     for clip, day in zip(clips, days, strict=True):
         clip.wave = clip.wave or above.wave or day
@@ -86,6 +91,8 @@ def parse_paths(
     if number and all(x.could_be_count for x in inside) and (is_id(number[0].text) or not inside):
         for clip in clips:
             clip.chain.insert(0, number[0])
+    drop_plain_words(clips)
+    drop_running_numbers(clips)
     find_children(clips)
     return [
         replace(name, student=c.child, wave=c.wave, groups=name.groups + c.groups, rivals=c.rivals)
@@ -114,19 +121,30 @@ def _read_parts(paths: Sequence[Parts], reader: PartReader) -> list[list[Part]]:
         for depth in reversed(range(len(path))) if reader.double_duty else ():
             if not any(part.words for part in parts):
                 readings = [read(path, depth, word) for word in reader.double_duty_in(path[depth])]
-                if readings := _likeliest(readings, parts):
+                # In `017_final_sentence`, `sentence` has to be the task even if it is also a word.
+                only_task = [d for d, part in enumerate(parts) if part.tasks] == [depth]
+                if readings := [r for r in readings if r.tasks or not only_task]:
                     found = tuple(word for reading in readings for word in reading.words)
                     parts[depth] = replace(readings[0], words=found)
         result.append(parts)
     return result
 
 
-def _likeliest(readings: list[Part], parts: Sequence[Part]) -> list[Part]:
-    """In `017_final_sentence`, `sentence` has to be the task even if it is also a word."""
-    had_task = [part for part in parts if part.tasks]
-    return [r for r in readings if r.tasks or len(had_task) != 1] or (
-        readings if not had_task or len(readings) > 1 or had_task[0] is not parts[-1] else []
-    )
+def _without_ordinals(read: list[list[Part]]) -> list[list[Part]]:
+    """The numbers in the folders `1. hero` and `2. erupt`, or `1 Pre` and `2 Post`, sort them."""
+    result = [list(parts) for parts in read]
+    for depth in range(max(map(len, read), default=1) - 1):
+        numbered = {
+            part: replace(part, leftovers=())
+            for part in {parts[depth] for parts in read if len(parts) > depth + 1}
+            if (part.words or part.tasks or part.wave) and len(part.leftovers) == 1
+            if re.fullmatch(r"\d\d?", part.leftovers[0].text)
+        }
+        numbers = {part.leftovers for part in numbered}
+        if 1 < len(numbered) == len(numbers) == len(set(numbered.values())):
+            for parts in (parts for parts in result if len(parts) > depth + 1):
+                parts[depth] = numbered.get(parts[depth], parts[depth])
+    return result
 
 
 def _with_unknown_words(names: Sequence[Name], clips: Sequence[Clip]) -> list[Name]:

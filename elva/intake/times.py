@@ -6,14 +6,18 @@ folder, as in `Lee/April_hero_def`, either could be the child, and nobody is nam
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from elva.intake.children import Clip, is_id
 from elva.intake.dates import YEAR, are_short_dates, find_date
-from elva.intake.name_parts import WAVE_OR_CHILD, Leftover, Part
+from elva.intake.name_parts import Leftover, Part
+from elva.intake.patterns import WAVE_OR_CHILD
 
 _SHORT_DATE = re.compile(r"\d\d?[-.]\d\d?|\d{6}")
 _LOOKALIKE = re.compile(r"(?<![^\W_])(?:\d{8}|\d{10}|[Qq]\d\d)(?![^\W_])")
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])[.-]\d\d?|[0-3]\d[0-3]\d(?:(?:20)?2\d)?"
+_NAME_AND_DAY = re.compile(rf"(?P<name>\D+?)[ _-]+(?P<day>{_DAY})")
+_DAY_AND_NAME = re.compile(rf"(?P<day>{_DAY})[ _-]+(?P<name>\D+)")
 _SEASONS = ("autumn", "winter")
 _MOST_YEARS = 2
 
@@ -47,6 +51,7 @@ def ids_among(paths: Sequence[tuple[str, ...]], read: Callable[[str], Part]) -> 
 def take_times(clips: Sequence[Clip]) -> None:
     """Move each time from the chain of its clip to the clip's wave."""
     _take_calendar_words(clips)
+    _take_shared_days(clips)
     years = _matching(clips, re.compile(YEAR))
     alike = _matching(clips, re.compile(r"20\d\d"))
     if len(alike) == len(years) and len({x.text for _, x in years}) <= _MOST_YEARS:
@@ -83,6 +88,24 @@ def _take_calendar_words(clips: Sequence[Clip]) -> None:
                     alone.append((clip, x))
         for clip, x in _take_beside_a_child(alone):
             clip.wave = x.text.lower()
+
+
+def _take_shared_days(clips: Sequence[Clip]) -> None:
+    """The number in `Ana_0915` is a day if Luis has it too, as he would not have her id."""
+    found = [
+        (clip, x, match["name"], match["day"])
+        for clip in clips
+        for x in clip.chain
+        if (match := _NAME_AND_DAY.fullmatch(x.text) or _DAY_AND_NAME.fullmatch(x.text))
+    ]
+    days = {day for *_, day in found}
+    pairs = {(name, day) for *_, name, day in found}
+    short = {re.sub(r"^(\d\d)(\d\d)\d*$", r"\1-\2", day) for day in days}
+    # `Lee_1001`, `Lee_1002` and `Kim_1001` are the children of two classes.
+    runs = any((name, f"{int(day) + 1:04}") in pairs for name, day in pairs if day.isdecimal())
+    if len(days) < len(pairs) and not runs and are_short_dates(short):
+        for clip, x, name, day in found:
+            clip.chain[clip.chain.index(x)], clip.wave = x.reading(name), clip.wave or day
 
 
 def _cut(text: str) -> tuple[str, str] | None:
