@@ -69,7 +69,7 @@ def test_a_recording_of_nobody_gets_no_score():
 
 @pytest.mark.parametrize("word", ["final", "attempt", "copy", "fall", "record", "mean"])
 def test_an_own_word_that_names_also_use_is_matched(word):
-    items = parse_items(f"{word} - a thing\nhero - a brave person")
+    items = parse_items(f"{word}\nhero")
     folder = folder_of(f"017_{word}_def.wav", f"017_hero_def_{word}.wav", f"018/{word}/sent.wav")
     found = {(r.student, r.word) for r in read_responses(folder, items=items)}
     assert found == {("017", word), ("017", "hero"), ("018", word)}
