@@ -54,7 +54,7 @@ def hinted(senses: Senses, hint: str) -> Senses:
         elif plain in _SUBJECT_NAMES:
             chosen.update(sense for sense in senses if sense.subject == _SUBJECT_NAMES[plain])
         elif senses:
-            shared = [len(_stems(cue) & _described(sense)) for sense in senses]
+            shared = [len(stems(cue) & _described(sense)) for sense in senses]
             most = (s for s, count in zip(senses, shared, strict=True) if count == max(shared) > 0)
             chosen.update(translated(senses, cue) or most)
     return tuple(sense for sense in senses if sense in chosen)
@@ -86,7 +86,7 @@ def by_words(definition: str, senses: Senses) -> Senses | None:
     quoted = tuple(sense for sense in senses if tokens in map(words, sense.definitions))
     if found := quoted or translated(senses, definition):
         return found
-    own = _stems(definition) - _stems(senses[0].word)
+    own = stems(definition) - stems(senses[0].word)
     shared = [len(own & _described(sense)) for sense in senses]
     best, second, *_ = sorted([*shared, 0], reverse=True)
     if best >= max(2, len(own) / 2, second + 2):
@@ -132,9 +132,10 @@ def _by_meaning(questions: Sequence[Question]) -> list[Senses]:
 
 
 def _described(sense: Sense) -> set[str]:
-    return _stems(" ".join((*sense.definitions, sense.example))) - _stems(sense.word)
+    return stems(" ".join((*sense.definitions, sense.example))) - stems(sense.word)
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
+    """The English words of `text` that carry meaning, without their endings."""
     content = (token for token in words(text) if token not in _EMPTY)
     return {re.sub(r"(?<=\w{3})(ing|ed|es|ly|e|(?<!s)s)$", "", token) for token in content}
