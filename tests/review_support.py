@@ -9,11 +9,12 @@ from matplotlib import image
 from playwright.sync_api import expect
 from support import SPEECH, Parrot
 
-from elva import Response, scoring_pipeline
+from elva import Response, load_items, scoring_pipeline
 from elva.errors import ModelError
 from elva.reports.folder import ResultsFolder
 from elva.scoring.vocabulary.answers import Judgement
 from elva.web.workspace import Workspace
+from elva.words.lookup import item_for
 
 CHILDREN = [f"Sample {letter}" for letter in "ABCDE"]
 ANSWERS = {
@@ -58,7 +59,8 @@ def open_space(folder, pupil):
 
 def give(space, answers, task="definition", **named):
     """Score a round in which each of `CHILDREN` says its text for each word. None is spoken."""
-    given, children = plan_round(space, CHILDREN, answers, **named)
+    given, children = plan_round(space, CHILDREN, (), **named)
+    space.book.rounds.set_items(given.id, {word: item_for(load_items(), word) for word in answers})
     with space.book.transaction():
         for word, texts in answers.items():
             for child, text in zip(children, texts, strict=False):

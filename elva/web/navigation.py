@@ -41,6 +41,8 @@ SCREENS = (
     # Check
     Screen("review", "Review", "review"),
     # Plan
+    Screen("plan", "Plan", "chart"),
+    Screen("exports", under="plan"),
     # On every page
     Screen("scoring"),
 )
