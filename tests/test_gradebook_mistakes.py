@@ -5,8 +5,23 @@ import shutil
 from pathlib import Path
 
 import pytest
-from gradebooks import ANA, BEN, OTHERS, book, children, decide, decided, score, spoken, store
+from gradebooks import (
+    ANA,
+    BEN,
+    OTHERS,
+    CountWords,
+    book,
+    children,
+    decide,
+    decided,
+    row,
+    score,
+    spoken,
+    store,
+)
 from support import HEADER, ROOT, scores, write_table
+
+from elva.pipelines.learning import Learner
 
 pytestmark = pytest.mark.usefixtures("own_home")
 
@@ -124,6 +139,16 @@ def test_a_renamed_table_is_told_where_its_decisions_are(elva):
     assert "score again with --out old-results" in elva("score", "new.csv").stderr
     elva("score", "new.csv", "--out", "old-results")
     assert [r["human_score"] for r in scores("old-results")] == ["1", ""]
+
+
+@pytest.mark.parametrize("district, expected", [(4, [0, 0]), (3, [0, 1])])
+def test_learning_in_a_district_keeps_to_the_class_at_hand(monkeypatch, district, expected):
+    monkeypatch.setattr("elva.pipelines.learning.DISTRICT", district)
+    for room in "AB":
+        score(f"{room}.csv", [ANA[0], ("02", *ANA[0][1:])], classroom=room, add=True)
+    decide("01", "hero", "0", classroom="A")
+    Learner(book(), CountWords()).learn_for([row("01", "hero", "A").machine])
+    assert [row("02", "hero", room).score for room in "AB"] == expected
 
 
 def test_an_upgrade_asks_about_names_that_are_alike(elva):

@@ -104,7 +104,7 @@ def score(
     if learning is not None:
         folder.book.update_settings(learning=learning)
     rows = outcome.rows
-    if Learner(folder.book).learn_for(scored):
+    if Learner(folder.book).learn_for(stored):
         rows = folder.book.rows_with(row.id for row in rows)
     if changes := changes_summary(outcome, folder):
         click.echo(changes, err=True)

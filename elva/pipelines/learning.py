@@ -6,7 +6,7 @@ fixed model's.
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +24,7 @@ from elva.words.items import Item, Sample
 
 MAX_LESSONS = 200  # the latest, for each word and task
 _COMPARED = 200  # answers to an item that the others are likened to, so that ordering stays quick
+DISTRICT = 20_000  # answers in one gradebook
 TWIN_CONFIDENCE = 0.9  # raters give one answer another score about one time in ten
 _JUDGED = (Status.SCORED, Status.DK, Status.NR)
 
@@ -51,15 +52,20 @@ class Learner:
     pipeline: Stage[Response] | None = None
     pipeline_for: Callable[[Row], Stage[Response]] | None = None
 
-    def learn(self, word: str, task: str) -> list[str]:
-        """Rescore the answers to `word` and `task`, and return the ids of those that changed."""
+    def learn(self, word: str, task: str, classes: Collection[str] = ()) -> list[str]:
+        """Rescore the answers to `word` and `task`, and return the ids of those that changed.
+
+        In a district's gradebook that would take hours, so there it keeps to any `classes` given.
+        """
         if not self.book.settings().get("learning", True):
             return []
         lessons = self._lessons(word, task)
         groups: dict[tuple[Item, str | None], list[Row]] = defaultdict(list)
-        for row, item in self.book.answers.undecided(word, task):
-            if row.machine.status in _JUDGED and row.machine.text:
-                groups[item, self.book.runs.model_of(row.id)].append(row)
+        with self.book.db.reading():
+            near = classes if self.book.count(at_most=DISTRICT + 1) > DISTRICT else ()
+            for row, item in self.book.answers.undecided(word, task, near):
+                if row.machine.status in _JUDGED and row.machine.text:
+                    groups[item, self.book.runs.model_of(row.id)].append(row)
         changed = {}
         for (item, model), rows in groups.items():
             fitting = [lesson for lesson in lessons if _same_sense(lesson.item, item)]
@@ -78,8 +84,12 @@ class Learner:
 
     def learn_for(self, responses: Iterable[Response]) -> list[str]:
         """`learn` for each word and task among `responses` that has a verdict."""
-        asked = dict.fromkeys((r.word, r.task) for r in responses if r.status in _JUDGED)
-        return [key for pair in asked if self._lessons(*pair) for key in self.learn(*pair)]
+        judged = [r for r in responses if r.status in _JUDGED]
+        asked, rooms = (
+            dict.fromkeys((r.word, r.task) for r in judged),
+            {r.classroom for r in judged},
+        )
+        return [key for pair in asked if self._lessons(*pair) for key in self.learn(*pair, rooms)]
 
     def _lessons(self, word: str, task: str) -> list[Lesson]:
         decided = {verdict.answer_id for verdict in self.book.decisions.verdicts(word, task)}

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from elva.errors import InputError
 from elva.records import Recording, Response
 from elva.storage import write_atomic
 from elva.store.codec import LABELS, decode, encode
-from elva.store.database import Database, now
+from elva.store.database import AMONG, Database, listed, now
 from elva.store.duplicates import recheck_duplicates
 from elva.store.identity import content_of, new_key
 from elva.store.reading import SHOWN, find_answer, find_row, select_rows
@@ -77,10 +77,16 @@ class Answers:
         rows = select_rows(self._db, f"{once} AND '' IN (s.status, {last}) AND {SHOWN}")
         return [row for row in rows if not row.machine.status]
 
-    def undecided(self, word: str, task: str) -> list[tuple[Row, Item]]:
-        """The answers to `word` and `task` that have no verdict, each with its round's item."""
+    def undecided(
+        self, word: str, task: str, classes: Collection[str] = ()
+    ) -> list[tuple[Row, Item]]:
+        """The answers to `word` and `task` that have no verdict, each with its round's item.
+
+        They are those of every class, unless `classes` names some.
+        """
+        where = f"a.word = ? AND a.task = ? AND {SHOWN} AND (? OR k.name {AMONG})"
         with self._db.reading():
-            rows = select_rows(self._db, f"a.word = ? AND a.task = ? AND {SHOWN}", word, task)
+            rows = select_rows(self._db, where, word, task, not classes, listed(classes))
             items = self._rounds.item_in_each({row.round_id for row in rows}, word)
         return [(r, items[r.round_id]) for r in rows if r.decision is None and r.round_id in items]
 

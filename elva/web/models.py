@@ -54,7 +54,7 @@ class Models:
         """Rescore the others' answers to the item of `row`, and return the changed ones' ids."""
         with self._reading:
             learner = Learner(self._book, pipeline_for=self.pipeline_for)
-            return learner.learn(row.machine.word, row.machine.task)
+            return learner.learn(row.machine.word, row.machine.task, [row.classroom])
 
     def learn_for(self, pipeline: Pipeline[Response], scored: Sequence[Response]) -> list[str]:
         """Let earlier verdicts bear on what `pipeline` has just `scored`."""
