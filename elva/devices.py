@@ -12,6 +12,7 @@ DEVICES = ("auto", "cpu", "cuda")
 
 
 def cpu_threads() -> int:
+    """How many threads a model may use. `OMP_NUM_THREADS` sets it."""
     if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(limit) > 0:
         return int(limit)
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -19,6 +20,7 @@ def cpu_threads() -> int:
 
 
 def torch_has_gpu() -> bool:
+    """Whether torch can use CUDA."""
     import torch
 
     return torch.cuda.is_available()
@@ -32,6 +34,7 @@ class Device:
         self._has_gpu = has_gpu
 
     def run(self, work: Callable[[str], T]) -> T:
+        """Call `work` with the device's name, and again with `cpu` if the GPU fails."""
         if self._name == "auto":
             self._name = "cuda" if self._has_gpu() else "cpu"
         if self._name == "cuda":

@@ -56,13 +56,13 @@ def downloading() -> Download | None:
 
 
 def split_name(name: str) -> tuple[str, str | None]:
-    """Split `org/model@revision`, supplying elva's pin where no revision is given."""
+    """Split a `name` like `org/model@revision`, with elva's pin where it gives no revision."""
     repository, _, revision = name.partition("@")
     return repository, revision or PINS.get(repository)
 
 
 def revision_of(name: str) -> str:
-    """What identifies the weights: a commit, or a fingerprint of a local folder's files."""
+    """What identifies the weights of `name`: a commit, or a fingerprint of a folder's files."""
     if Path(name).is_dir():
         files = sorted(p for p in Path(name).iterdir() if p.is_file())
         listing = [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]
@@ -79,7 +79,7 @@ def pinned(name: str) -> str:
 
 
 def fetch(name: str) -> Path:
-    """The local folder of a model, downloaded if need be."""
+    """The local folder of the model `name`, downloaded if need be."""
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download, try_to_load_from_cache
@@ -108,6 +108,7 @@ def fetch(name: str) -> Path:
 
 
 def fetch_file(repository: str, filename: str) -> Path:
+    """The local copy of `filename` from `repository`, downloaded if need be."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:

@@ -8,6 +8,7 @@ from elva.records import SCORES, Floats, Ints
 
 
 def confusion(human: Ints, machine: Ints, size: int = len(SCORES)) -> Ints:
+    """Counts with a row for each `human` score and a column for each `machine` one, of `size`."""
     cells = np.asarray(human, int) * size + np.asarray(machine, int)
     return np.bincount(cells, minlength=size * size).reshape(size, size)
 
@@ -22,11 +23,15 @@ def _kappa_of(counts: Ints) -> Floats:
 
 
 def qwk(human: Ints, machine: Ints) -> float:
+    """Quadratic weighted kappa between `human` and `machine` scores."""
     return float(_kappa_of(confusion(human, machine)))
 
 
 def qwk_interval(human: Ints, machine: Ints, children: Sequence[str]) -> tuple[float, float]:
-    """A 95% interval from resampling whole children, whose answers are not independent."""
+    """A 95% interval for `human` against `machine`, from resampling whole `children`.
+
+    One child's answers are not independent.
+    """
     names, child = np.unique(children, return_inverse=True)
     tables = np.zeros((len(names), len(SCORES), len(SCORES)), int)
     np.add.at(tables, (child, human, machine), 1)
@@ -42,18 +47,19 @@ def qwk_interval(human: Ints, machine: Ints, children: Sequence[str]) -> tuple[f
 
 
 def correlation(first: Floats | Ints, second: Floats | Ints) -> float:
+    """Pearson's r between `first` and `second`, or NaN if either never varies."""
     varied = len(first) > 1 and np.ptp(first) > 0 and np.ptp(second) > 0
     return float(np.corrcoef(first, second)[0, 1]) if varied else np.nan
 
 
 def smd(human: Ints, machine: Ints) -> float:
-    """The machine's mean less the raters', in pooled standard deviations."""
+    """The `machine` mean less the `human` one, in pooled standard deviations."""
     pooled = np.sqrt((human.var(ddof=1) + machine.var(ddof=1)) / 2) if len(human) > 1 else 0
     return float((machine.mean() - human.mean()) / pooled) if pooled else np.nan
 
 
 def reliability(confidence: Floats, correct: Floats) -> list[tuple[float, float, int]]:
-    """Mean confidence, accuracy and count in each of ten equal bins that is not empty."""
+    """Mean `confidence`, share `correct` and count in each of ten equal bins that is not empty."""
     bins = np.clip(np.ceil(confidence * 10) - 1, 0, 9)
     return [
         (float(confidence[rows].mean()), float(correct[rows].mean()), int(rows.sum()))
@@ -62,12 +68,13 @@ def reliability(confidence: Floats, correct: Floats) -> list[tuple[float, float,
 
 
 def calibration_error(confidence: Floats, correct: Floats) -> float:
+    """The mean gap between `confidence` and the share `correct`, over the bins of `reliability`."""
     bins = reliability(confidence, correct)
     return sum(abs(claimed - right) * count for claimed, right, count in bins) / len(confidence)
 
 
 def qwk_after_review(human: Ints, machine: Ints, confidence: Floats, share: float) -> float:
-    """Agreement once the least certain `share` of answers take the rater's score."""
+    """Kappa once the `share` of `machine` scores with least `confidence` take the `human` one."""
     reviewed = np.argsort(confidence, kind="stable")[: round(share * len(human))]
     final = machine.copy()
     final[reviewed] = human[reviewed]
@@ -75,6 +82,7 @@ def qwk_after_review(human: Ints, machine: Ints, confidence: Floats, share: floa
 
 
 def agreement(human: Ints, machine: Ints, children: Sequence[str]) -> dict[str, float]:
+    """Every measure of `machine` against `human` scores. `children` has each answer's child."""
     low, high = qwk_interval(human, machine, children)
     return {
         "n": len(human),

@@ -17,7 +17,7 @@ def home() -> Path:
 
 
 def private_folder(name: str) -> Path:
-    """A folder in `home()` that other accounts on the machine cannot read."""
+    """The folder `name` in `home()`, which other accounts on the machine cannot read."""
     folder = home() / name
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     return folder
@@ -29,7 +29,7 @@ def models_folder() -> Path:
 
 
 def write_atomic(path: Path, content: bytes | str) -> None:
-    """Replace `path` whole, or leave it as it was."""
+    """Replace `path` whole with `content`, or leave it as it was."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
@@ -47,6 +47,7 @@ def write_atomic(path: Path, content: bytes | str) -> None:
 
 
 def write_failure(path: Path, error: OSError) -> StorageError:
+    """What to tell a user whose file `path` could not be written because of `error`."""
     advice = (
         "Close it if it is open in Excel, or choose another place, and run again."
         if isinstance(error, PermissionError)
@@ -56,11 +57,12 @@ def write_failure(path: Path, error: OSError) -> StorageError:
 
 
 def write_json(path: Path, content: Any) -> None:
+    """Replace `path` whole with `content` as JSON."""
     write_atomic(path, json.dumps(content, indent=1, allow_nan=False) + "\n")
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
-    """Read a JSON document, refusing a `format` that this release does not know."""
+    """Read the JSON document `path`, refusing a `format` above `newest`."""
     try:
         content: dict[str, Any] = json.loads(path.read_bytes())
         version = int(content["format"])
@@ -73,6 +75,7 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 def check_version(path: Path, version: int, newest: int) -> None:
+    """Refuse the file `path` if its format, `version`, is above `newest`."""
     if version > newest:
         raise StorageError(
             f"{path} was written by a newer elva (format {version}; this one reads up to "

@@ -31,13 +31,13 @@ _ENGLISH_SHAPE = re.compile(r"th|sh|w|k|ee|oo|ou|ss|tt|tion|^s[pct]|(ing|[tdgphf
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents or invisible characters."""
+    """`text` in lower case, without accents or invisible characters."""
     decomposed = unicodedata.normalize("NFKD", text.replace("´", "'").casefold())
     return "".join(c for c in decomposed if unicodedata.category(c) not in ("Mn", "Cf"))
 
 
 def words(text: str) -> list[str]:
-    """Folded words without punctuation or fillers; `don't` becomes `dont`."""
+    """The folded words of `text`, without punctuation or fillers; `don't` becomes `dont`."""
     folded = re.sub(r"['’‘`ʼ]", "", fold(text))
     # An export that lost its encoding leaves `ni?o` for `niño`.
     folded = re.sub(r"(?<=[aeiou])[?\ufffd](?=[aeiou](?:s|r|ra|res|na|do|ndo|n)?\b)", "n", folded)
@@ -46,12 +46,12 @@ def words(text: str) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)
 def canonical(text: str) -> str:
-    """The form that encoders read, with contractions spelt as they were in pretraining."""
+    """`text` as encoders read it, with contractions spelt as they were in pretraining."""
     return " ".join(_CONTRACTIONS.get(word, word) for word in words(text))
 
 
 def headword(text: str) -> str:
-    """An item's word as results name it: lower case, without `to`."""
+    """The word `text` as results name it: lower case, without `to`."""
     spaced = " ".join(unicodedata.normalize("NFC", text).lower().replace("_", " ").split())
     return spaced.removeprefix("to ")
 
@@ -65,7 +65,7 @@ def is_form_of(token: str, word: str) -> bool:
 
 
 def answer_language(text: str) -> tuple[str, bool]:
-    """`en` or `es`, and whether the answer plainly mixes the two."""
+    """`en` or `es`, and whether the answer `text` plainly mixes the two."""
     tokens = words(text)
     english = sum(token in _ENGLISH for token in tokens)
     spanish = sum(token in _SPANISH for token in tokens)

@@ -36,7 +36,7 @@ settings = click.option("--settings", type=EXISTING, help="The folder that `elva
 
 
 def learning(command: F) -> F:
-    """What `train`, `evaluate` and `tune` all take."""
+    """Give `command` what `train`, `evaluate` and `tune` all take."""
     for option in (
         device,
         click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
@@ -58,6 +58,6 @@ def learning(command: F) -> F:
 
 
 def beside(path: Path, suffix: str) -> Path:
-    """The default output folder: in the current one, and named after the input."""
+    """The default output folder: in the current one, and named after `path`, with `suffix`."""
     resolved = path.resolve()
     return Path(f"{resolved.name if resolved.is_dir() else resolved.stem}-{suffix}")

@@ -17,6 +17,7 @@ _BLUE, _GREY = "#1f6f8b", "#8792a0"
 
 
 def write_evaluation(folder: Path, result: dict[str, Any]) -> Path:
+    """Write `result` to `folder` as JSON and as a page, and return the page's file."""
     write_json(folder / "evaluation.json", result)
     if result["kind"] == "vocabulary":
         plots = {

@@ -136,7 +136,10 @@ def known_folders() -> list[Path]:
 
 
 def write_manifest_template(folder: Path, responses: Sequence[Response]) -> Path | None:
-    """List the unmatched recordings to be filled in. A template already there is never replaced."""
+    """List the unmatched recordings among `responses` in `folder`, to be filled in.
+
+    A template that is already there is never replaced.
+    """
     rows = [
         {
             **{name: getattr(r, name) for name in ("file", "student", "word", "task", "wave")},

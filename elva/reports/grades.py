@@ -21,6 +21,7 @@ COLUMNS = (
 
 
 def write_grades(folder: Path, passages: Sequence[Passage]) -> Path:
+    """Write the grades of `passages` to `folder`, and return the file."""
     rows = (
         vars(p)
         | p.formulas
@@ -32,7 +33,7 @@ def write_grades(folder: Path, passages: Sequence[Passage]) -> Path:
 
 
 def extremes(explanation: "Explanation", count: int = 6) -> tuple[list[str], list[str]]:
-    """The words that most raise the difficulty, and those that most lower it."""
+    """The `count` words of `explanation` that most raise the difficulty, and most lower it."""
     ranked = sorted(explanation.words, key=lambda pair: -abs(pair[1]))
     bare = [(re.sub(r"^\W+|\W+$", "", word), value) for word, value in ranked]
     harder, easier = (
@@ -43,6 +44,7 @@ def extremes(explanation: "Explanation", count: int = 6) -> tuple[list[str], lis
 
 
 def write_explanations(folder: Path, explained: Sequence[tuple[Passage, "Explanation"]]) -> Path:
+    """Write the page of the `explained` passages to `folder`, and return its file."""
     write_atomic(
         folder / "explain.html", render("explain.html", explained=explained, extremes=extremes)
     )

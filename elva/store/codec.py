@@ -106,7 +106,7 @@ class Codec:
 
     def decode_response(self, text: str, labels: dict[str, str]) -> Response:
         """The response stored as `text`, with today's `labels`."""
-        fields = msgspec.structs.asdict(decode(text, _StoredResponse)) | labels
+        fields: dict[str, Any] = msgspec.structs.asdict(decode(text, _StoredResponse)) | labels
         if audio := fields["audio"]:
             fields["audio"] = dataclasses.replace(audio, path=self.absolute(audio.path))
         return Response(**fields)

@@ -26,6 +26,7 @@ def glossed(tokens: Sequence[str]) -> list[str]:
 
 
 def is_spanish(token: str) -> bool:
+    """Whether the folded `token` is in the Spanish glossary."""
     return token in _glosses()
 
 

@@ -29,6 +29,8 @@ class Sample:
 
 @dataclass(frozen=True)
 class Item:
+    """A word, with what its answers are judged against."""
+
     word: str
     definitions: tuple[str, ...]
     examples: tuple[str, ...] = ()
@@ -40,7 +42,7 @@ class Item:
     base: str = ""  # the bank's spelling, where the user wrote another: `leaf` for `leaves`
 
     def references(self, task: str) -> tuple[str, ...]:
-        """What an answer is compared with."""
+        """What an answer to `task` is compared with."""
         if task == "definition":
             return self.definitions
         described = (self.picture_description,) if self.picture_description else ()
@@ -60,7 +62,7 @@ class Item:
         return marked
 
     def is_used_in(self, tokens: Sequence[str]) -> bool:
-        """Stricter than `mentions`: only the word and its inflections, as in edited prose."""
+        """Whether `tokens` have the word or an inflection of it. Stricter than `mentions`."""
         *before, last = words(self.base or self.word)
         stems = (last, last.removesuffix("e"), last + last[-1], last.removesuffix("y") + "i")
         forms = {last, f"{last}s", *(stem + end for stem in stems for end in ("es", "ed", "ing"))}
@@ -75,7 +77,7 @@ ItemBank = dict[str, Item]
 
 
 def restore_item(stored: dict[str, Any]) -> Item:
-    """An item from its JSON form."""
+    """The item whose JSON form is `stored`."""
     fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
     for name in ("samples", "written"):
         fields[name] = tuple(Sample(**sample) for sample in stored.get(name, ()))
@@ -91,7 +93,7 @@ def _resembles(token: str, word: str) -> bool:
 
 
 def find_word(items: ItemBank, written: str) -> str | None:
-    """The bank's name for a word, however it was cased, accented or hyphenated."""
+    """The name in `items` of the word `written`, however it was cased, accented or hyphenated."""
     if (name := headword(written)) in items:
         return name
     return next((word for word in items if words(word) == words(name)), None)

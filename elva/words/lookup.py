@@ -11,7 +11,7 @@ from elva.words.items import Item, ItemBank, find_word
 
 
 def listed_name(items: ItemBank, written: str) -> str | None:
-    """The list's name for a word, though one of the two is inflected: `habitats`, `habitat`."""
+    """The name in `items` of the word `written`, though one is inflected: `habitats`, `habitat`."""
     if name := find_word(items, written):
         return name
     senses = bank.find(written)
@@ -21,7 +21,7 @@ def listed_name(items: ItemBank, written: str) -> str | None:
 
 
 def name_of(items: ItemBank, written: str) -> str | None:
-    """The list's name for a word, or else the bank's. None if neither has it."""
+    """The name in `items` of the word `written`, or else the bank's. None if neither has it."""
     if name := listed_name(items, written):
         return name
     senses = bank.find(written)
@@ -29,7 +29,7 @@ def name_of(items: ItemBank, written: str) -> str | None:
 
 
 def item_for(items: ItemBank, word: str) -> Item | None:
-    """The list's item for a word, or else one that accepts all the bank's senses of it."""
+    """The item in `items` for `word`, or else one that accepts all the bank's senses of it."""
     name = name_of(items, word)
     return None if name is None else items.get(name) or _bank_item(name)
 
@@ -42,7 +42,7 @@ def with_named(items: ItemBank, responses: Iterable[Response]) -> ItemBank:
 
 
 def bank_item(written: str, senses: Iterable[bank.Sense]) -> Item:
-    """An item that accepts these senses, under the user's spelling of their word."""
+    """An item that accepts these `senses`, under the user's spelling of their word, `written`."""
     item, word = bank.as_item(tuple(senses)), headword(written)
     return item if word == item.word else replace(item, word=word, base=item.word)
 
