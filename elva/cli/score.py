@@ -66,14 +66,16 @@ def score(
     if sessions and (word or task):
         raise click.UsageError("With --sessions, the examiner's questions give the word and task.")
     items = load_items(*item_tables)
-    responses = read_responses(
-        *paths, items=items, word=word, task=task or "", wave=wave, classroom=classroom.strip()
-    )
+    notes: list[str] = []
+    given = {"word": word, "task": task or "", "wave": wave, "classroom": classroom.strip()}
+    responses = read_responses(*paths, items=items, notes=notes, **given)
+    unread = "".join(f"{note}\n" for note in notes)
     if date := checked_date(date):
         responses = [replace(response, date=date) for response in responses]
     if dry_run:
         listing, all_matched = intake_listing(responses, items, sessions)
         click.echo(listing)
+        click.echo(unread, err=True, nl=False)
         sys.exit(0 if all_matched else 1)
 
     bundle = None if model in (None, "builtin") else str(Path(str(model)).resolve())
@@ -98,6 +100,7 @@ def score(
         outcome = folder.save(run, add, functools.partial(correct, pipeline))
         stored = [row.machine for row in outcome.rows] if outcome else scored
         template = write_manifest_template(folder.path, stored) if not sessions else None
+    click.echo(unread, err=True, nl=False)  # now, since progress bars would push it out of sight
     if outcome is None:
         click.echo(nothing_summary(scored, folder, template), err=True)
         sys.exit(2)

@@ -68,22 +68,23 @@ def intake_listing(
 ) -> tuple[str, bool]:
     """What `--dry-run` prints, and whether everything matched."""
     groups: dict[str, list[str]] = {"Matched": [], "Missing": [], "Duplicate": [], "Unknown": []}
-    asked: dict[str, dict[str, set[tuple[str, str]]]] = defaultdict(lambda: defaultdict(set))
+    asked: dict[tuple[str, str], dict[str, set[tuple[str, str]]]] = defaultdict(dict)
     for r in responses if sessions else MatchItems(items)(responses):
         if isinstance(r.audio, Recording) and not archives.exists(Path(r.audio.path)):
             r = r.failed("The file is not there.")
         if r.status:
             groups["Unknown"].append(f"{_label(r)}: {r.reasons[-1]}")
             continue
-        match = " ".join(filter(None, (f"child {r.student or '?'}", r.wave, r.word, r.task)))
+        child = f"child {r.student or '?'}"
+        match = " ".join(filter(None, (r.classroom, child, r.wave, r.word, r.task)))
         groups["Duplicate" if DUPLICATE in r.reasons else "Matched"].append(
             f"{r.file} -> {match}" if r.file else match
         )
-        asked[r.wave][r.student].add((r.word, r.task))
-    for wave, children in asked.items():
+        asked[r.classroom, r.wave].setdefault(r.student, set()).add((r.word, r.task))
+    for (classroom, wave), children in asked.items():
         expected = set().union(*children.values())
         groups["Missing"] += [
-            " ".join(filter(None, (f"child {student}", wave, *item)))
+            " ".join(filter(None, (classroom, f"child {student}", wave, *item)))
             for student, answered in children.items()
             for item in sorted(expected - answered)
         ]

@@ -143,6 +143,7 @@ def write_manifest_template(folder: Path, responses: Sequence[Response]) -> Path
     rows = [
         {
             **{name: getattr(r, name) for name in ("file", "student", "word", "task", "wave")},
+            "class": r.classroom,
             **{"start": r.audio.start, "end": r.audio.end, "heard": r.transcript},
             "folder": str(Path(r.audio.path).parents[len(Path(r.file).parts) - 1]),
         }
