@@ -30,10 +30,10 @@ def written(content):
     return Recording("10:30 ñ.wav")
 
 
-def encoded(container, codec, rate):
+def encoded(container, codec, rate, samples=VOICE):
     with av.open("a.wav", "w", container) as output:
         stream = output.add_stream(codec, rate, layout="mono")
-        frame = av.AudioFrame.from_ndarray(VOICE[None], format="flt", layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate = RATE
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return Recording("a.wav")
@@ -89,6 +89,12 @@ def test_broken_audio_is_an_error_and_never_a_zero(make, cause):
     response = hear(make())
     assert (response.status, response.score) == ("error", None)
     assert cause in response.reasons[0]
+
+
+def test_bare_aac_that_starts_with_digital_silence_is_whole():
+    samples = np.r_[np.zeros(6 * RATE, np.float32), VOICE]
+    sound = audio.load(encoded("adts", "aac", 44100, samples))
+    assert (len(sound.samples), sound.doubts) == (pytest.approx(len(samples), abs=1500), ())
 
 
 def test_a_half_uploaded_file_is_heard_and_flagged():

@@ -9,7 +9,7 @@ from pathlib import Path
 from elva.errors import InputError
 from elva.intake import headings
 from elva.intake.children import child_key
-from elva.intake.dates import find_date, settle_dates
+from elva.intake.dates import date_in_cell, settle_dates
 from elva.intake.headings import COLUMNS, AnswerColumn
 from elva.intake.name_parts import Part, PartReader, parse_task, parse_wave
 from elva.intake.names import Name
@@ -147,6 +147,7 @@ class _Sheet:
         """The rows of answers, named by what is around them and by any `Room 12` line above."""
         rows, titles = [], []
         title = top = read(self._table.title) if len(self._table.title) < 200 else Part()
+        student = find_column(self._table.headings, COLUMNS["student"])
         has_titles = len(self._table.headings) > 1 and self._columns.get("file") != 0
         for row in self._table:
             filled = set(row.cells) - {""}
@@ -157,6 +158,9 @@ class _Sheet:
                     wave, room = line.wave or title.wave, line.classroom or title.classroom
                     title, stacked = replace(line, wave=wave, classroom=room), True
                     continue
+            if has_titles and key_of(row.at(student)) in headings.NO_CHILD:
+                self._notes.append(f"{row.place} is not read: {row.at(student)!r} is no child.")
+                continue
             rows.append(row)
             titles.append(title)
         distinct = {title: [*around, title] if stacked else around for title in (top, *titles)}
@@ -185,8 +189,11 @@ class _Sheet:
     def _with_columns(self, rows: Sequence[Row], names: Sequence[Name]) -> list[Name]:
         column = self._columns.get
         cells = {row.at(column(role)) for row in rows for role in ("date", "wave")}
-        written = {cell: find_date(cell[:100]) for cell in sorted(cells)}
+        written = {cell: date_in_cell(cell) for cell in sorted(cells)}
         dates = settle_dates(written.values(), self._notes)
+        if unread := [row for row in rows if (day := row.at(column("date"))) and not written[day]]:
+            day = unread[0].at(column("date"))
+            self._notes.append(f"{unread[0].place}: {day!r} is not read as a date. Use 2025-09-15.")
         waves = {cell: parse_wave(cell.removesuffix(" 00:00:00")) for cell in cells}
         keys = [re.sub("^studentdata", "", key_of(heading)) for heading in self._table.headings]
         groupings = [index for index, key in enumerate(keys) if key in headings.GROUPINGS]

@@ -44,7 +44,7 @@ def with_classes(found: Sequence[Found], given: str, notes: list[str]) -> list[R
         groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for index in rows:
             if responses[index].student:
-                groups[tuple(g for g in found[index].groups if g != classroom)].append(index)
+                groups[_around(found[index], classroom)].append(index)
         if len(groups) < 2:
             continue
         members = [[responses[index] for index in group] for group in groups.values()]
@@ -60,15 +60,20 @@ def with_classes(found: Sequence[Found], given: str, notes: list[str]) -> list[R
         )
         if folders or _shared_child(members, same_wave=True):
             notes.append(f"Read as separate classes: {listed}. If they are one, give --class.")
-            for name, group in zip(names, groups.values(), strict=True):
-                for index in group:
-                    responses[index] = replace(responses[index], classroom=name)
+            named_by = dict(zip(groups, names, strict=True))
+            for index in rows:  # an answer that is nobody's yet still has its class
+                name = named_by.get(_around(found[index], classroom), classroom)
+                responses[index] = replace(responses[index], classroom=name)
         elif shared:
             notes.append(
                 f"Read as one class in different waves: {listed}. If child {shared} is not the "
                 "same in each, score them one at a time with --class."
             )
     return responses
+
+
+def _around(found: Found, classroom: str) -> tuple[str, ...]:
+    return tuple(group for group in found.groups if group != classroom)
 
 
 def _shared_child(groups: Sequence[Sequence[Response]], same_wave: bool) -> str:

@@ -27,6 +27,7 @@ _FORMS = [
         rf"(?<![^\W_]){_DAY}(?: de |[- ]?){_NAME}(?![-_ ]*\d{{4}})",
     )
 ]
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _SHORT = re.compile(r"(\d\d?)[-.](\d\d?)|(\d\d)(\d\d)2\d|2\d(\d\d)(\d\d)")
 
 
@@ -57,6 +58,13 @@ def find_date(text: str) -> Written | None:
             if any(readings):
                 return Written(match[0], match.span(), *(readings if found["year"] else ()))
     return None
+
+
+def date_in_cell(text: str) -> Written | None:
+    """Like `find_date`, for a cell that may have lost its format and hold a count of days."""
+    if serial := re.fullmatch(r"([45]\d{4})(?:[.,]\d+)?", text):
+        text = (_SPREADSHEET_EPOCH + datetime.timedelta(int(serial[1]))).isoformat()
+    return find_date(text[:100])
 
 
 def settle_dates(dates: Iterable[Written | None], notes: list[str]) -> dict[Written | None, str]:

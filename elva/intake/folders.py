@@ -113,9 +113,8 @@ def unread_notes(root: Path, paths: Sequence[Path]) -> list[str]:
         why = "no sound that elva can read"
         if suffix in (".zip", *TABLE_SUFFIXES):
             why = "to score one, name it in the command"
-        notes.append(
-            f"Not read in {root.resolve().name} ({why}): {', '.join(names[:_NAMED])}{more}."
-        )
+        listed = ", ".join(names[:_NAMED])
+        notes.append(f"Not read from “{root.resolve().name}” ({why}): {listed}{more}.")
     return notes
 
 

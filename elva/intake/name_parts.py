@@ -97,6 +97,11 @@ class PartReader:
         }
         self._phrases = {p: word for p, word in phrases.items() if p not in self.double_duty}
 
+    def read_top(self, name: str) -> Part:
+        """The folder that holds the input. It may be called anything, even `school stuff`."""
+        part = self.read(name, folder=True, calendar=True)
+        return replace(part, classroom=self.read(name).classroom)
+
     def double_duty_in(self, name: str) -> list[str]:
         """The `double_duty` words in `name`. `attempt 2` is one only if there is no other."""
         found = [

@@ -54,7 +54,7 @@ def parse_paths(
         top: The name of the folder that holds them all.
         word_is_known: Whether the word was given some other way.
     """
-    above = reader.read(top, folder=True, calendar=True)
+    above = reader.read_top(top)
     read = _without_ordinals(_read_parts(paths, reader))
     dates = settle_dates((part.date for parts in (*read, [above]) for part in parts), notes)
     # `elva score 017/` names the child in the folder itself. `Ana/` could as well be `Desktop/`.

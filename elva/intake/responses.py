@@ -159,9 +159,8 @@ class Intake:
         return Found(clip.file, response, name.groups, name.rivals, in_folder=alone)
 
     def _table(self, path: Path, top: Path) -> list[Found]:
-        # A table's own folder may be called anything, so only a name like `Room 12` counts.
         above = _under(top, Path(os.path.abspath(path))).parent.parts
-        context = (self._reader.read(top.name, folder=True).classroom, *above)
+        context = (self._reader.read_top(top.name).classroom, *above)
         entries = read_entries(path, context, self.items, self._reader, self.notes)
         files = {e.file: Path(e.file.replace("\\", "/")) for e in entries if e.file}
         parts = [folders.name_parts(relative) for relative in files.values()]
