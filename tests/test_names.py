@@ -93,6 +93,14 @@ def test_a_zip_is_heard_where_it_lies():
     assert [path.name for path in Path().iterdir()] == ["class.zip"]
 
 
+def test_a_manifest_beside_a_zip_names_some_of_its_files():
+    path = zip_of("017_hero_def.wav", "memo.wav").resolve()
+    header = ("file", "student", "word", "task", "folder")
+    write_table("manifest.csv", header, ("memo.wav", "018", "hero", "def", path))
+    found = [(r.student, Path(r.audio.path).name) for r in read_responses(".")]
+    assert found == [("018", "memo.wav"), ("017", "017_hero_def.wav")]
+
+
 @pytest.mark.parametrize("limit", ["MAX_MEMBERS", "MAX_MEMBER_BYTES", "MAX_TOTAL_BYTES"])
 def test_a_zip_past_a_limit_is_refused(limit, monkeypatch):
     monkeypatch.setattr(archives, limit, 1)

@@ -76,8 +76,10 @@ COLUMNS = {
     "end": _times("end", "stop"),
 }
 # These tell two children with one id apart, but need not be what a teacher calls a class.
-GROUPINGS = ("school", "schoolid", "grade", "teacher", "teachername", "teacherid", "maestro")
-GROUPINGS += ("maestra", "section", "period", "group", "grupo", "cohort")
+GROUPINGS = (
+    *("school", "schoolid", "grade", "teacher", "teachername", "teacherid", "maestro"),
+    *("maestra", "section", "period", "group", "grupo", "cohort"),
+)
 # What stands in the child's column of a row that sums up the others, or gives the right answers.
 NO_CHILD = frozenset("total totals average classaverage classtotal promedio answerkey".split())
 # These hold a wave only if the table repeats an item without them.

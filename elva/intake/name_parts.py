@@ -219,7 +219,7 @@ class _Text:
 
     def take_tasks_and_waves(self, has_word: bool) -> tuple[tuple[str, ...], int, list[str]]:
         """The tasks found, where the first one starts, and the waves."""
-        tokens, tasks, waves, first = _tokens(self.text), [], [], len(self.text)
+        tokens, tasks, waves, first = _tokens(self.text), list[str](), [], len(self.text)
         for position, size in itertools.product(range(len(tokens)), (2, 1)):
             run = tokens[position : position + size]
             phrase, start, end = " ".join(token for token, _, _ in run), run[0][1], run[-1][2]

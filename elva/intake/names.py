@@ -34,7 +34,7 @@ class Name:
         if self.student or self.rivals:
             other = replace(other, student="", groups=(), rivals=())
         filled = {key: value or getattr(other, key) for key, value in vars(self).items()}
-        return Name(**filled | {"groups": self.groups + other.groups})
+        return replace(Name(**filled), groups=self.groups + other.groups)
 
 
 def parse_paths(

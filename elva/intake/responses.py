@@ -134,7 +134,7 @@ class Intake:
 
     def _folder(self, root: Path, top: Path) -> list[Found | _Clip]:
         contents = folders.contents_of(root)
-        if not contents.recordings and not contents.manifests and root.is_dir():
+        if not contents.recordings and root.is_dir():
             for path in [path for path in contents.others if archives.is_zip(path)]:
                 contents.others.remove(path)
                 contents.add(folders.contents_of(path))
