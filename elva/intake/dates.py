@@ -101,6 +101,8 @@ def are_short_dates(texts: Collection[str]) -> bool:
         or not all(_iso(2000, *p) or _iso(2000, *p[::-1]) for p in pairs)
     ):
         return False
+    if any({(first, 1), (first, 2), (first, 3)} <= set(map(tuple, pairs)) for first, _ in pairs):
+        return False  # class 3's children 1, 2 and 3
     # Classes are called 3-1 and 3-2, and ids differ in their last digits.
     return len(set(map(tuple, pairs))) == len(pairs) and any(
         min(p) > 6 or max(p) > 9 for p in pairs

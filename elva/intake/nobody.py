@@ -40,6 +40,11 @@ _ADDRESS = re.compile(
     r"|.+ (?:elementary|school|academy)(?: \d+)?|(?:escuela|calle|avenida) .+",
     re.IGNORECASE,
 )
+_NUMBERED_PLACE = re.compile(
+    r"(?:station|cent(?:er|re)|table|mesa|row|team|block|site|cohort|tier|level|set|list|form|card)"
+    r"[ _-]*(?:\d\d?|(?<![a-z])[a-z])",
+    re.IGNORECASE,
+)
 _FEWEST_TRACKS = 3
 _MOST_TAKES = 3
 
@@ -57,6 +62,8 @@ def drop_plain_words(clips: Sequence[Clip]) -> None:
             is_outer = leftover.in_folder and leftover is not clip.chain[-1] and not chain
             if found and found <= _SUBJECTS and is_outer:
                 clip.groups += (text,)
+            elif _NUMBERED_PLACE.fullmatch(text) and (is_outer or leftover is clip.chain[-1]):
+                clip.groups += (text,) if is_outer else ()
             elif found == {"boy"} and len(clip.chain) > 1:  # the beginning of the year
                 chain.append(leftover)
             elif found and not is_plain and not _ADDRESS.fullmatch(text):
