@@ -86,12 +86,17 @@ def drop_running_numbers(clips: Sequence[Clip]) -> None:
     for clip in lone:
         items[int(clip.chain[0].text)].add(clip.item)
     asked = [items[number] for number in sorted(items)]
-    if len(asked) < 2 or min(items) > 1:
+    if not asked:
         return
     # Children answer the same items. Each track is another, and a few items have another take.
     distinct = len(set().union(*asked)) == sum(map(len, asked)) >= _FEWEST_TRACKS
-    tracks = distinct and all(len({item[:1] for item in each}) == 1 for each in asked)
-    takes = max(items) <= _MOST_TAKES and not any(clip.chain[0].leads for clip in lone)
-    if tracks or (takes and asked[1] < asked[0] and 2 * len(asked[1]) <= len(asked[0])):
+    tracks = distinct and min(items) <= 1 and all(len({x[:1] for x in each}) == 1 for each in asked)
+    trailing = max(items) <= _MOST_TAKES and not any(clip.chain[0].leads for clip in lone)
+    if len(asked) == 1:
+        counts = trailing and lone[0].chain[0].text[0] != "0"
+    else:
+        few_again = asked[1] < asked[0] and 2 * len(asked[1]) <= len(asked[0])
+        counts = tracks or (trailing and min(items) <= 1 and few_again)
+    if counts:
         for clip in lone:
             clip.chain.clear()
