@@ -19,8 +19,7 @@ UNNAMED = Response(student="01", file="memo.wav", audio=Recording(str(SPEECH)))
 
 
 def pipeline(scorer=None, **options):
-    score = Score(load_items())
-    score.scorer = scorer or Length()
+    score = Score(load_items(), scorer or Length())
     return scoring_pipeline(**options).replace(Score, score)
 
 
