@@ -7,11 +7,13 @@ const speech = window.speechSynthesis;
 const NEAR = /[-_](US|MX)/;
 
 /** The device's own voice for `language`. The list fills a moment after the page loads. */
-export function localVoice(language) {
+function localVoice(language) {
   const rank = (voice) => 4 * voice.default + 2 * /Samantha|Paulina|Mónica/.test(voice.name) + NEAR.test(voice.lang);
   const own = (speech?.getVoices() ?? []).filter((voice) => voice.localService && voice.lang.split(/[-_]/)[0] === language);
   return own.sort((one, other) => rank(other) - rank(one))[0];
 }
+
+export const canRead = (prompt, language) => Boolean(prompt.voice || localVoice(language));
 
 /** Play the recording at `url` to its end. */
 export async function play(url) {

@@ -4,7 +4,7 @@ import "./adult.js";
 import { Microphone, pause } from "./microphone.js";
 import * as outbox from "./outbox.js";
 import { phrasesFor } from "./phrases.js";
-import { readAloud } from "./reader.js";
+import { canRead, readAloud } from "./reader.js";
 import { available, draw, showProblem } from "./stage.js";
 
 const KEYS = { " ": ["begin", "talk"], p: ["read"], d: ["dk"], n: ["nr"], s: ["skip"], r: ["redo", "redo-last"] };
@@ -14,7 +14,7 @@ const phrases = phrasesFor(alone, sheet.language);
 const microphone = new Microphone(() => update());
 // `trail` holds the prompts that were left on this visit, for Redo to go back along.
 const state = { sheet, phrases, alone, microphone, step: "check", doing: "ready", index: -1, trail: [] };
-let recording;
+let recording, answering;
 
 async function loadSheet() {
   for (;;) {
@@ -44,7 +44,7 @@ function show(index) {
   }
   $("#talk").focus();
   if (!microphone.live) microphone.open();
-  if (alone) read();
+  if (alone && canRead(sheet.prompts[index], sheet.language)) read();
 }
 
 /** The next prompt that is neither answered nor skipped, or -1. */
@@ -113,8 +113,6 @@ async function record(take) {
   return !recording.dropped;
 }
 
-let answering;
-
 async function dropRecording() {
   if (state.doing !== "recording") return;
   update({ doing: "saving" });
@@ -150,7 +148,8 @@ function press(...ids) {
 
 $("main").addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");
-  if (!button || detail > 1) return; // a double click's second half would answer the next prompt
+  // A double click's second half would answer the next prompt.
+  if (!button || detail > 1 || button.getAttribute("aria-disabled") === "true") return;
   if (button.dataset.question) show(Number(button.dataset.question));
   else press(button.id);
 });

@@ -1,6 +1,6 @@
 // Draws the child's screen from the state that sitting.js keeps.
 import { $, $$, counted, h } from "../elva.js";
-import { localVoice } from "./reader.js";
+import { canRead } from "./reader.js";
 
 const BADGES = { recorded: ["good", "Saved"], DK: ["info", "Doesn't know"], NR: ["info", "No answer"], skipped: ["warn", "Skipped"] };
 const TASKS = { definition: "meaning", sentence: "sentence" };
@@ -45,7 +45,7 @@ export function draw(state) {
 
 function drawCheck({ sheet, alone }) {
   const language = { en: "English", es: "Spanish" }[sheet.language];
-  $("#no-voice").hidden = !alone || Boolean(localVoice(sheet.language)) || sheet.prompts.every((each) => each.voice);
+  $("#no-voice").hidden = !alone || sheet.prompts.every((each) => canRead(each, sheet.language));
   write("#no-voice", `This device has no ${language} voice of its own, so questions will only be shown. A teacher can record them under “Questions and voice”.`);
 }
 
@@ -60,7 +60,7 @@ function drawPrompt({ sheet, doing, phrases }, prompt) {
     $("#picture").replaceWith(h("img", { id: "picture", src: prompt.picture, alt: prompt.word }));
   }
   $("#talk").classList.toggle("recording", recording);
-  $("#talk use").setAttribute("href", `/static/icons.svg#${recording ? "stop" : "mic"}`);
+  $("#read").hidden = !canRead(prompt, sheet.language);
   write("#talk span", recording ? phrases.stop : phrases.talk);
   write("#status", phrases[doing === "ready" && prompt.state ? "answered" : doing]);
 }
@@ -69,14 +69,15 @@ function drawQuestions({ sheet, index, step }, usable) {
   $("nav").hidden = !sheet.prompts.length;
   if (!$("#questions").children.length) {
     $("#questions").append(...sheet.prompts.map(({ word, task }, number) =>
-      h("li", {}, h("button", { "data-question": number }, h("b", {}, word), " ", h("small", {}, TASKS[task]), " ", h("span")))));
+      h("li", {}, h("button", { "data-question": number }, h("span", {}, word, " ", h("small", {}, TASKS[task])), " ", h("span")))));
   }
   $$("#questions button").forEach((button, number) => {
     const { state, skipped } = sheet.prompts[number];
     const [kind, text] = BADGES[state || (skipped && "skipped")] ?? [];
     Object.assign(button.lastChild, { className: text ? `badge ${kind}` : "", textContent: text ?? "" });
-    button.disabled = !usable;
-    button.ariaCurrent = step === "prompt" && number === index ? "step" : null;
-    if (button.ariaCurrent) $("nav").scrollTop = button.offsetTop - $("nav").offsetTop - $("nav").clientHeight / 2;
+    button.setAttribute("aria-disabled", !usable);
+    const current = step === "prompt" && number === index;
+    button.setAttribute("aria-current", current && "step");
+    if (current) $("nav").scrollTop = button.offsetTop - $("nav").offsetTop - $("nav").clientHeight / 2;
   });
 }
