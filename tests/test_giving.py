@@ -146,6 +146,29 @@ def test_a_reload_or_a_lost_connection_loses_no_take_and_misfiles_none(space, pa
     assert space.book.rows()[0].status != "error"
 
 
+def test_a_microphone_that_is_unplugged_in_a_take_is_said_and_gives_no_score(space, page):
+    given, (child, _) = plan_round(space)
+    page.add_init_script(
+        """const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+        navigator.mediaDevices.getUserMedia = async (asked) => (window.stream = await open(asked));
+        """
+    )
+    page.goto(f"/give/{given.id}/{child.id}")
+    press(page, "Start")
+    press(page, "Record")
+    wait_for_kept_sound(page)
+    page.evaluate("stream.getTracks()[0].dispatchEvent(new Event('ended'))")
+    expect(page.locator("#microphone-problem")).to_contain_text("has stopped")
+    expect(page.locator("#problem")).to_contain_text("cut short")
+    assert [row.score for row in space.book.rows()] == [None]
+    press(page, "Try again")
+    press(page, "Record")
+    wait_for_kept_sound(page)
+    press(page, "Doesn't know")
+    expect_question(page, "Use hero in a sentence.")
+    assert stored(space) == [("Sample A", "hero", "definition", "DK")]
+
+
 def test_a_take_that_elva_refuses_is_kept_for_the_teacher(space, page):
     given, (first, second) = plan_round(space)
     page.goto(f"/give/{given.id}/{first.id}")
