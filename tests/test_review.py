@@ -41,6 +41,8 @@ def test_review_by_keyboard_survives_a_crash_and_a_rerun(elva, results, open_rev
     page.select_option("#word", "hero")
     expect(page.locator("#progress")).to_have_text("0 of 2 decided")
     expect(page.locator("#audio")).to_have_js_property("readyState", 4)
+    menu = "links => Promise.all(links.map(a => fetch(a.href).then(reply => reply.status)))"
+    assert set(page.locator("#menu a").evaluate_all(menu)) == {200}
     first = page.locator("#transcript").input_value()
     (file,) = (row["file"] for row in scores(results) if row["transcript"] == first)
     press(page, "d", "Saved DK")
@@ -72,9 +74,7 @@ def test_the_real_scorer_rescores_a_correction_and_learns_and_markup_stays_text(
     answers = [(markup, "bark", "def", "my shoe"), ("2", "bark", "def", "a loud noise")]
     elva("score", write_table("a.csv", HEADER, *answers), "--items", "items.csv")
     page, server = open_review("a-results")
-    page.select_option("#child", label=page.locator("#child option").nth(1).inner_text())
-    if markup not in page.locator("#who").inner_text():
-        page.select_option("#child", label=page.locator("#child option").nth(2).inner_text())
+    page.select_option("#child", page.locator("#child option", has_text=markup).inner_text())
     expect(page.locator("#who")).to_contain_text(markup)
     expect(page.locator("#picture")).to_have_js_property("naturalWidth", 2)
     expect(page.locator("#machine")).to_contain_text("Machine: 0")

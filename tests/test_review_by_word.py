@@ -37,11 +37,12 @@ def test_the_doubtful_come_first_and_rows_stay_put_while_it_learns(page, space):
     with page.expect_response("**/audio/*") as sound:
         line(page, HEARD).get_by_role("button", name="Play").click()
     assert sound.value.ok
-    order = page.locator(".answer .text").all_inner_texts()
+    places = "rows => rows.map(row => [row.dataset.id, row.offsetTop - rows[0].offsetTop])"
+    before = page.locator(".answer").evaluate_all(places)
     line(page, "has a cape").locator("[data-verdict='0']").dblclick()
     expect(page.locator("#message")).to_contain_text("2 other answers no longer need you")
     expect(line(page, "cape and mask")).to_contain_text("was 1 · Pupil + 1 decision")
-    assert page.locator(".answer .text").all_inner_texts() == order
+    assert page.locator(".answer").evaluate_all(places) == before
     assert len(space.book.decisions.listing()) == 1
     page.get_by_role("button", name="Sort again").click()
     expect(page.locator(".doubtful .text")).to_have_text(["a sandwich"])

@@ -1,7 +1,7 @@
 """What the children who got a word wrong seem to have taken it for."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
@@ -91,15 +91,15 @@ def _points_to(other: str, definitions: tuple[str, ...], row: Row, item: Item) -
 
 
 def _shared_idea(rows: list[Row], item: Item) -> Confusion | None:
-    """The word that most of the wrong definitions have in common, if any two share one."""
-    sharing, spelt = defaultdict(list), {}
-    for row in rows:
-        if row.machine.task == "definition":
-            for stem, token in _ideas(row, item).items():
-                sharing[stem].append(row)
-                spelt[stem] = token
-    best = max(sharing, key=lambda stem: len(sharing[stem]), default="")
-    return Confusion("idea", spelt[best], sharing[best]) if len(sharing[best]) > 1 else None
+    """The most definitions among `rows` that have a word in common, if any two have."""
+    said = {row.id: _ideas(row, item) for row in rows if row.machine.task == "definition"}
+    for stem, count in Counter(stem for own in said.values() for stem in own).most_common(1):
+        if count > 1:
+            sharing = [row for row in rows if stem in said.get(row.id, ())]
+            first = said[sharing[0].id]
+            common = [first[s] for s in first if all(s in said[row.id] for row in sharing)]
+            return Confusion("idea", ", ".join(common[:3]), sharing)
+    return None
 
 
 def _ideas(row: Row, item: Item) -> dict[str, str]:

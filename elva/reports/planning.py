@@ -95,6 +95,11 @@ class RoundPlan:
         return bool(self.words(child, Knows.WELL, Knows.PARTLY, Knows.NOT_YET))
 
     @property
+    def untested(self) -> list[Child]:
+        """The children who have no answer in the round."""
+        return [child for child in self.children if child.name not in self._answers]
+
+    @property
     def unsettled(self) -> int:
         """How many answers are left out until they are scored or checked."""
         return sum(not is_settled(row) for row in self.rows)
@@ -103,7 +108,7 @@ class RoundPlan:
         """Groups of at most `size`. A word that too many lack goes to the whole class instead."""
         lacks = {child: self.words(child, Knows.NOT_YET) for child in self.children}
         counts = Counter(word for words in lacks.values() for word in words)
-        most = max(size, sum(map(self.has_results, self.children)) / 2)
+        most = max(size, (len(self.children) - len(self.untested)) / 2)
         whole = {word: count for word, count in counts.most_common() if count > most}
         rest = {child: [w for w in words if w not in whole] for child, words in lacks.items()}
         return Grouping(whole, small_groups(rest, size))

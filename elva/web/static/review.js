@@ -304,7 +304,7 @@ async function start() {
   $("#previous").onclick = () => move(-1);
   $("#next").onclick = () => move(1);
   $("#save").onclick = saveTranscript;
-  $("#audio").onerror = () => $("#message").matches(".problem") || say("This recording cannot be played. It may have moved or changed.", true);
+  $("#audio").onerror = () => say(`${$("#message").textContent} This recording cannot be played. It may have moved or changed.`, true);
   transcript.oninput = () => {
     fitTranscript();
     keepDraft();

@@ -52,8 +52,8 @@ function showAbout() {
   const [first] = answersTo(word);
   const item = session.itemOf(first);
   $("#about").replaceChildren(
-    h("div", { class: "stack tight" },
-      h("h2", { id: "word", class: "word", tabindex: -1 }, word),
+    h("h2", { id: "word", class: "word", tabindex: -1 }, word),
+    h("div", { class: "grow" },
       h("ul", {}, item.definitions.map((text) => h("li", {}, text))),
       h("p", { id: "evidence", class: "hint" })),
     item.picture ? h("img", { src: `/picture/${first.id}`, alt: item.description || `The picture for ${word}` }) : "",
@@ -79,9 +79,13 @@ function update() {
   $("#nothing").hidden = Boolean(word);
   $("#about").hidden = $("#dock").hidden = !word;
   if (!word) return;
-  const evidence = session.evidenceOf(answersTo(word));
+  // A decided answer keeps the score that it had, so it says little of what the others rest on now.
+  const evidence = session.evidenceOf(answersTo(word).filter(isUndecided)) || session.evidenceOf(answersTo(word));
   $("#evidence").textContent = [evidence && `† ${evidence}`, !state.learning.on && "Learning is off, so your scores change no others."].filter(Boolean).join(" ");
-  for (const row of rows()) {
+  // A row that shrank when its doubt went would slide the next one under the pointer.
+  const heights = new Map(rows().map((row) => [row, row.getBoundingClientRect().height]));
+  for (const [row, height] of heights) {
+    row.style.minHeight = `${height}px`;
     if (answerOf(row)) updateRow(row, answerOf(row));
     else row.remove();
   }
@@ -236,6 +240,7 @@ async function start() {
     if (event.key === "Enter" && event.target === transcript && !event.isComposing) saveCorrection(event);
   };
   document.addEventListener("keydown", onKey);
+  addEventListener("resize", () => rows().forEach((row) => row.style.removeProperty("min-height")));
   addEventListener("beforeunload", (event) => (isEdited() || underWay) && event.preventDefault());
 }
 
