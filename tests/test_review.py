@@ -6,7 +6,7 @@ import signal
 
 import pytest
 import soundfile
-from app_support import HEARD, KEY, watched_page
+from app_support import HEARD, KEY, check_page, watched_page
 from matplotlib import image
 from playwright.sync_api import expect
 from review_support import open_space, press, pupil, row_of, space, verdicts
@@ -96,6 +96,7 @@ def test_a_blind_check_hides_the_machine_and_reports_agreement(results, open_rev
     page, server = open_review(results, "--blind", "--sample", "4")
     assert '"machine"' not in page.evaluate("fetch('/api/state').then(r => r.text())")
     assert page.evaluate("fetch('/home').then(r => r.status)") == 404
+    check_page(page)
     machine = {row["transcript"]: row["machine_score"] for row in scores(results)}
     for _ in range(3):
         press(page, machine[page.locator("#transcript").input_value()], "Saved")
