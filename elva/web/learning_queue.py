@@ -22,8 +22,8 @@ class LearningQueue:
     def __init__(self, models: Models, changed: Callable[[], object]) -> None:
         self._models, self._changed = models, changed
         self._state = threading.Condition()
-        self._waiting: dict[tuple[str, str], Row] = {}
-        self._failed: dict[tuple[str, str], Row] = {}
+        self._waiting: dict[tuple[str, str, str], Row] = {}
+        self._failed: dict[tuple[str, str, str], Row] = {}
         self._working = self._warmed = False
         self.problem = ""
 
@@ -42,7 +42,8 @@ class LearningQueue:
     def learn(self, row: Row) -> None:
         """Start rescoring the undecided answers to the word and task of `row`."""
         with self._state:
-            self._waiting |= self._failed | {(row.machine.word, row.machine.task): row}
+            item = row.classroom, row.machine.word, row.machine.task
+            self._waiting |= self._failed | {item: row}
             self._failed = {}
             if not self._working:
                 self._working = True

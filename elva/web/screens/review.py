@@ -8,6 +8,7 @@ from typing import Any
 
 import flask
 from flask.blueprints import BlueprintSetupState
+from flask.sansio.app import App
 
 from elva.asr import audio
 from elva.errors import InputError
@@ -23,7 +24,7 @@ blueprint = flask.Blueprint("review", __name__)
 _PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 
 
-def serve(app: flask.Flask, review: Review) -> None:
+def serve(app: App, review: Review) -> None:
     """Make `review` the one that `app` shows."""
     app.extensions["elva.review"] = review
 
