@@ -20,8 +20,9 @@ from benchmarks.common import print_table
 from benchmarks.kills import kill_writers
 from elva import Response, load_items
 from elva.reports.folder import ResultsFolder
-from elva.store.gradebook import Gradebook
 from elva.store.runs import Run
+from elva.web.app import create_app
+from elva.web.workspace import Workspace
 from elva.words.items import ItemBank
 
 CLASS_SIZE, WORDS = 25, 10
@@ -72,17 +73,32 @@ def timed(work: Callable[[Any], object], cases: Sequence[Any]) -> list[float]:
     return [round(1000 * s, 1) for s in (statistics.median(seconds), max(seconds), cpu)]
 
 
-def decisions(book: Gradebook, rooms: Sequence[str], place: Path) -> list[list[Any]]:
+def decisions(folder: ResultsFolder, rooms: Sequence[str]) -> list[list[Any]]:
     """Verdicts on answers of `rooms`, and inserts that are as durable in an empty file."""
-    chance = random.Random(0)
-    answers = [row.id for room in rooms for row in chance.sample(book.rows(room), 20)]
-    with contextlib.closing(sqlite3.connect(place / "bare.sqlite", isolation_level=None)) as bare:
+    book, chance = folder.book, random.Random(0)
+    answers = [row.id for room in rooms for row in chance.sample(book.rows(room), 40)]
+    direct, posted = answers[::2], answers[1::2]
+    bare_file = folder.path.with_name("bare.sqlite")
+    with contextlib.closing(sqlite3.connect(bare_file, isolation_level=None)) as bare:
         bare.executescript(
             "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; CREATE TABLE log (answer, verdict)"
         )
-        peer = timed(lambda key: bare.execute("INSERT INTO log VALUES (?, '1')", [key]), answers)
-    ours = timed(lambda key: book.decisions.decide(key, "tester", "1"), answers)
-    return [["Save a decision", len(answers), *ours], ["A bare SQLite insert", len(answers), *peer]]
+        peer = timed(lambda key: bare.execute("INSERT INTO log VALUES (?, '1')", [key]), direct)
+    ours = timed(lambda key: book.decisions.decide(key, "tester", "1"), direct)
+    book.update_settings(learning=False)  # it follows a save in the background, and needs a model
+    client = create_app(Workspace(folder, "tester"), "key").test_client()
+
+    def post(key: str) -> None:
+        body = {"id": key, "verdict": "1"}
+        reply = client.post("/api/decide?token=key", json=body, base_url="http://127.0.0.1:8123")
+        if reply.status_code != 200:
+            raise click.ClickException(reply.text)
+
+    return [
+        ["Save a decision, by the review's route", len(posted), *timed(post, posted)],
+        ["Save a decision", len(direct), *ours],
+        ["A bare SQLite insert", len(direct), *peer],
+    ]
 
 
 def reports(folder: ResultsFolder, rooms: Sequence[str]) -> list[list[Any]]:
@@ -118,7 +134,7 @@ def main(children: int, kills: int) -> None:
             (
                 [str(cell) for cell in row]
                 for row in (
-                    *decisions(book, some, place),
+                    *decisions(folder, some),
                     *reports(folder, some),
                     ["Make and store a class's year", len(rooms), *filling],
                 )
