@@ -86,7 +86,8 @@ def decisions(folder: ResultsFolder, rooms: Sequence[str]) -> list[list[Any]]:
         peer = timed(lambda key: bare.execute("INSERT INTO log VALUES (?, '1')", [key]), direct)
     ours = timed(lambda key: book.decisions.decide(key, "tester", "1"), direct)
     book.update_settings(learning=False)  # it follows a save in the background, and needs a model
-    client = create_app(Workspace(folder, "tester"), "key").test_client()
+    space = Workspace(folder, "tester")
+    client = create_app(space, "key").test_client()
 
     def post(key: str) -> None:
         body = {"id": key, "verdict": "1"}
@@ -94,8 +95,11 @@ def decisions(folder: ResultsFolder, rooms: Sequence[str]) -> list[list[Any]]:
         if reply.status_code != 200:
             raise click.ClickException(reply.text)
 
+    routed = timed(post, posted)
+    if not folder.is_large():  # a small one's views are being written in the background
+        space.publisher.finish()
     return [
-        ["Save a decision, by the review's route", len(posted), *timed(post, posted)],
+        ["Save a decision, by the review's route", len(posted), *routed],
         ["Save a decision", len(direct), *ours],
         ["A bare SQLite insert", len(direct), *peer],
     ]
