@@ -190,9 +190,8 @@ class Filing:
             child = children[room][r.student] if r.student else None
             if child and child.classroom != room:
                 round_id = self._rounds.counterpart(round_id, child.classroom)
-            places.append(
-                self._as_reassigned(index, (round_id, child and child.id, r.word, r.task))
-            )
+            place = round_id, child.id if child else None, r.word, r.task
+            places.append(self._as_reassigned(index, place))
         return places
 
     def _as_reassigned(self, index: int, place: Place) -> Place:
