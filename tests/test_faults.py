@@ -82,6 +82,7 @@ def test_a_cluster_gives_the_same_rows_when_a_worker_is_killed(many_clips, own_h
 @pytest.fixture
 def decided(results):
     folder = ResultsFolder(results)
+    folder.book.update_settings(learning=False)  # so that a rerun gives the same scores
     folder.book.decisions.decide(folder.rows()[0].id, "tester", "1")
     folder.refresh()
     return folder
@@ -103,10 +104,10 @@ def contents(folder):
 
 
 def test_a_full_disk_leaves_the_results_as_they_were(elva, results, decided, monkeypatch):
-    before, rows = contents(results), decided.rows()
+    before, rows = contents(results), [row.cells() for row in decided.rows()]
     fail_with(monkeypatch, "fsync", errno.ENOSPC)
     assert "No space left" in elva(*RESCORE, results, status=2).stderr
-    assert decided.rows() == rows
+    assert [row.cells() for row in decided.rows()] == rows
     assert contents(results) == before | {"gradebook.sqlite": ANY}
 
 
