@@ -73,16 +73,17 @@ def expect_question(page, question):
     expect(page.locator("#question")).to_have_text(question)
 
 
-def wait_for_kept_sound(page):
-    """Until the browser's own storage has a second of the take."""
+def wait_for_kept_sound(page, seconds=1):
+    """Until the browser's own storage has that many `seconds` of the take."""
     page.evaluate(
-        """async () => {
+        """async (seconds) => {
             const done = (request) => new Promise((resolve) => (request.onsuccess = resolve))
                 .then(() => request.result);
             const database = await done(indexedDB.open("elva-takes"));
             const all = () => done(database.transaction("takes").objectStore("takes").getAll());
-            while (!(await all()).some((take) => take.chunks.length > 1)) {
+            while (!(await all()).some((take) => take.chunks.length > seconds)) {
                 await new Promise((resolve) => setTimeout(resolve, 100));
             }
-        }"""
+        }""",
+        seconds,
     )

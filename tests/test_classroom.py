@@ -166,7 +166,7 @@ def test_the_command_serves_https_past_a_device_that_has_stalled(space, run_elva
     with socket.create_server((LOOPBACK, 0)) as free:
         port = free.getsockname()[1]
     options = "--classroom", "--classroom-address", LOOPBACK, "--classroom-port", port
-    server, _ = run_elva("app", space.folder.path, *options)
+    server, _ = run_elva("app", space.folder.path, "--asr", "base", *options)
     trust = ssl.create_default_context(cafile=certificate_for(LOOPBACK).path)
     device = http.client.HTTPSConnection(LOOPBACK, port, context=trust, timeout=30)
     with contextlib.ExitStack() as opened:
