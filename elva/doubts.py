@@ -155,9 +155,6 @@ UNNAMED_CHILD = _define(
 )
 WHICH_CHILD = _define("which_child", About.LABELS, "It is not clear whether the child is {}.")
 NOT_IN_CLASS = _define("not_in_class", About.LABELS, "It is labelled {}, who is not in this class.")
-ALREADY_ANSWERED = _define(
-    "already_answered", About.LABELS, "It is labelled {}, who already has an answer to this item."
-)
 DUPLICATE = _define("duplicate", About.LABELS, "This child has more than one answer to this item.")
 NAMES_OTHER_ITEM = _define(
     "names_other_item", About.LABELS, "Its name or row gives another item than --word or --task."

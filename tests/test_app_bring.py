@@ -8,6 +8,7 @@ from app_support import HEARD, answer, check_page, plan_round
 from playwright.sync_api import expect
 from support import SAMPLES
 
+from elva.doubts import DUPLICATE
 from elva.web.screens import bring as screen
 
 SOUNDS = [path.read_bytes() for path in sorted((SAMPLES / "recordings").glob("001_*"))]
@@ -30,7 +31,12 @@ def filed(space):
 
 def test_a_folder_is_matched_and_the_rest_is_assigned_by_ear(page, space, tmp_path):
     plan_round(space)
-    names = ["sample a_hero_def.wav", "Sam_erupt_sentence.wav", "New Recording.wav", "photo.png"]
+    names = [
+        "sample a hero meaning.wav",
+        "Sam_erupt_sentence.wav",
+        "New Recording.wav",
+        "photo.png",
+    ]
     (tmp_path / "phone").mkdir()
     for name, sound in zip(names, SOUNDS, strict=False):
         (tmp_path / "phone" / name).write_bytes(sound)
@@ -49,7 +55,7 @@ def test_a_folder_is_matched_and_the_rest_is_assigned_by_ear(page, space, tmp_pa
     form.locator("audio").evaluate("audio => audio.load() || audio.play()")
     page.set_viewport_size({"width": 390, "height": 800})
     check_page(page)
-    for label, choice in {"Child": "Sample A", "Word": "hero", "Task": "Definition"}.items():
+    for label, choice in {"Child": "Sample A", "Word": "hero", "Task": "Meaning"}.items():
         form.get_by_role("combobox", name=label).select_option(label=choice)
     form.get_by_role("button", name="Assign").click()
     page.get_by_role("button", name="Keep the other").click()
@@ -91,17 +97,19 @@ def test_a_zip_and_a_table_come_in_once(client, space):
 
 def test_an_answer_is_never_replaced_unasked_and_a_stray_can_be_deleted(client, space):
     round_, (child, _) = plan_round(space)
-    first = answer(space, round_, child, "hero", "someone brave")
-    files = {"Sample A hero def.wav": SOUNDS[0], "Sample A hero def (2).wav": SOUNDS[1]}
-    bring(client, space, round_, files)
-    kept, stray = (row for row in space.book.rows() if row.child_id is None)
-    body = {"id": kept.id, "child_id": child.id, "word": "hero", "task": "definition"}
-    assert "“someone brave”" in client.post("/bring/assign", json=body).json["error"]
+    answer(space, round_, child, "hero", "someone brave")
+    bring(
+        client, space, round_, {"Sample A hero def.wav": SOUNDS[0], "memo.wav": SOUNDS[1]}, who={}
+    )
+    assert "1 question was answered twice" in client.get("/home").text
+    (stray,) = (row for row in space.book.rows() if row.child_id is None)
+    first, second = space.book.rows(child_id=child.id)
+    assert DUPLICATE in first.machine.reasons and DUPLICATE in second.machine.reasons
     assert client.post("/bring/delete", json={"id": first.id}).status_code == 400
-    client.post("/bring/assign", json=body | {"replace": True})
+    client.post("/bring/keep", json={"id": second.id})
     client.post("/bring/delete", json={"id": stray.id})
     (row,) = space.book.rows()
-    assert (row.id, row.child_id, row.machine.reasons) == (kept.id, child.id, ())
+    assert (row.id, row.machine.reasons) == (second.id, ())
     assert [str(p) for p in space.folder.path.glob("recordings/*/*")] == [row.machine.audio.path]
 
 
@@ -140,6 +148,18 @@ def test_what_holds_no_answers_is_named(client, space, files, cause):
     assert cause in error and ".incoming" not in error
 
 
+def test_assigning_replaces_an_answer_only_when_told_to(client, space):
+    round_, (child, _) = plan_round(space)
+    answer(space, round_, child, "hero", "someone brave")
+    bring(client, space, round_, {"memo.wav": SOUNDS[1]}, who={})
+    body = {"id": space.book.rows()[1].id, "child_id": child.id, "word": "hero"}
+    body |= {"task": "definition"}
+    assert "“someone brave”" in client.post("/bring/assign", json=body).json["error"]
+    client.post("/bring/assign", json=body | {"replace": True})
+    assert space.scoring.wait()
+    assert [(r.machine.text, r.machine.reasons) for r in space.book.rows()] == [(HEARD, ())]
+
+
 def test_an_upload_stays_in_its_folder_and_within_the_limit(client, space, monkeypatch):
     batch = f"/bring/upload/{uuid.uuid4()}"
     assert client.post(f"{batch}?name=../x.wav", data=b"x").status_code == 400
@@ -148,7 +168,7 @@ def test_an_upload_stays_in_its_folder_and_within_the_limit(client, space, monke
     assert not list(space.folder.path.rglob("x.wav"))
 
 
-def test_a_long_recording_is_cut_by_hand(page, client, space):
+def test_a_long_recording_is_cut_by_hand(page, client, space, own_home):
     round_, (child, other) = plan_round(space)
     session = {"Sample A.mp3": (SAMPLES / "sessions" / "002.mp3").read_bytes()}
     assert bring(client, space, round_, session, sessions=True)["said"] == "Added 1 recording."
@@ -192,6 +212,24 @@ def test_a_long_recording_is_cut_by_hand(page, client, space):
     client.post("/bring/cuts/child", json=body | {"child_id": other.id})
     assert space.scoring.wait()
     assert [row[::3] for row in filed(space)] == [("Sample B", "scored")] * 3
-    for each in (child, other):
-        client.post("/class/child/forget", json={"child_id": each.id})
+    for row in space.book.rows():
+        assert list(space.folder.path.glob("recordings/*/*"))
+        client.post("/bring/cuts/remove", json={"id": row.id})
     assert not list(space.folder.path.glob("recordings/*/*"))
+    assert not list(own_home.glob("transcripts/*/*"))
+
+
+def test_a_dropped_table_is_filed_and_its_text_stays_text(page, space):
+    plan_round(space)
+    page.goto("/bring")
+    drop = """(text) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "<b>typed.csv"));
+        document.dispatchEvent(new DragEvent("drop", {dataTransfer}));
+    }"""
+    page.evaluate(drop, TABLE + "<i>Sample Z</i>,hero,def,someone brave")
+    expect(page.get_by_role("dialog")).to_contain_text("<i>Sample Z</i>")
+    page.get_by_role("button", name="They are all new children").click()
+    page.get_by_role("button", name="Add the answers").click()
+    expect(page.locator("#toasts")).to_have_text("Added 1 answer.")
+    assert [row[:3] for row in filed(space)] == [("<i>Sample Z</i>", "hero", "definition")]

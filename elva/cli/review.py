@@ -62,6 +62,7 @@ def review(
     log.info("Open that link. Each decision is saved at once. Press Ctrl-C here to stop.")
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(server.link,), daemon=True).start()
+    space.scoring.wake()  # takes that the app had yet to score
     server.run()
     if problem := space.close():
         log.warning("%s", problem)

@@ -35,30 +35,31 @@ def add_cuts(
         return [db.value("SELECT key FROM answers WHERE id = ?", number) for number in numbers]
 
 
-def discard(db: Database, answer_id: str) -> None:
-    """Delete the answer `answer_id` for good, with the folder's copy of a recording of its own.
+def discard(db: Database, answer_id: str) -> bool:
+    """Delete the answer `answer_id` of `db` for good, and return whether its recording went too.
 
-    When the last cut of a recording goes, so do its earlier cuts, unless a child has one.
+    The folder's copy of a recording goes, with its replaced cuts, once no shown answer has it.
     """
     with db.writing():
         answer, audio = find_answer(db, answer_id), find_row(db, answer_id).original.audio
         db.run("DELETE FROM answers WHERE id = ?", answer["id"])
         recheck_duplicates(db, [answer["child_id"]])
         if not isinstance(audio, Recording):
-            return
+            return False
         sharing = db.all(
-            """SELECT DISTINCT a.id, a.shown, a.child_id FROM answers a
+            """SELECT DISTINCT a.id, a.shown FROM answers a
             JOIN scores s ON s.answer_id = a.id
             WHERE json_extract(s.response, '$.audio.path') = json_extract(?, '$')""",
             json.dumps(db.codec.relative(audio.path)),
         )
-        if any(other["shown"] or other["child_id"] for other in sharing):
-            return
+        if any(other["shown"] for other in sharing):
+            return False
         for other in sharing:
             db.run("DELETE FROM answers WHERE id = ?", other["id"])
         db.run("DELETE FROM versions WHERE id NOT IN (SELECT version_id FROM kept)")
     if (path := Path(audio.path)).parent.parent == db.codec.folder / RECORDINGS:
         path.unlink(missing_ok=True)
+    return True
 
 
 def delete_round(db: Database, round_id: int) -> None:

@@ -27,9 +27,15 @@ def round_name(name: str) -> str:
     return name or "Unnamed round"
 
 
+def task_name(task: str) -> str:
+    """What the app calls `task`."""
+    return "meaning" if task == "definition" else task
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     "counted": count,
     "day": day,
+    "task_name": task_name,
     "class_name": class_name,
     "round_name": round_name,
 }

@@ -1,7 +1,10 @@
 """Saying whose an answer is, to which item, and which part of its recording it takes."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from elva.asr.cache import forget_transcripts
 from elva.errors import InputError
 from elva.pipelines.core import Pipeline
 from elva.pipelines.reassigning import relabel
@@ -11,6 +14,7 @@ from elva.store.gradebook import Gradebook
 from elva.store.roster import Child
 from elva.store.rows import Row
 from elva.web.scoring_queue import SESSION
+from elva.web.wording import task_name
 from elva.web.workspace import Workspace
 
 SHORTEST_CUT = 0.2  # seconds
@@ -24,6 +28,9 @@ class Place:
     word: str
     task: str
 
+    def __str__(self) -> str:
+        return f"{self.child.name}, {self.word}, {task_name(self.task)}"
+
     @classmethod
     def checked(cls, book: Gradebook, row: Row, child_id: int, word: str, task: str) -> "Place":
         """That `child_id`, `word` and `task`, if the round of `row` in `book` has them."""
@@ -33,7 +40,7 @@ class Place:
         if word not in book.rounds.items(row.round_id):
             raise InputError("Choose one of this round's words.")
         if task not in TASKS:
-            raise InputError("Choose whether it is a definition or a sentence.")
+            raise InputError("Choose whether it is a meaning or a sentence.")
         return cls(child, word, task)
 
 
@@ -44,6 +51,15 @@ def is_unmatched(row: Row) -> bool:
         return False  # it is about to be cut
     lacking = not (row.child_id and answer.word and answer.task in TASKS)
     return lacking or answer.status == Status.UNMATCHED
+
+
+def answered_twice(rows: Iterable[Row]) -> list[list[Row]]:
+    """Among one round's `rows`, each set of several answers by one child to one item."""
+    places = defaultdict(list)
+    for row in rows:
+        if not is_unmatched(row) and row.machine.task != SESSION:
+            places[row.child_id, row.machine.word, row.machine.task].append(row)
+    return [answers for answers in places.values() if len(answers) > 1]
 
 
 def rivals(book: Gradebook, row: Row, place: Place) -> list[Row]:
@@ -65,6 +81,12 @@ def assign(space: Workspace, row: Row, place: Place, replaced: list[Row]) -> Non
         space.book.answers.reassign(
             row.id, child_id=place.child.id, rescored=original, corrected=corrected
         )
+
+
+def discard(book: Gradebook, row: Row) -> None:
+    """Delete `row` from `book`, and with the last of a recording its cached transcripts."""
+    if removing.discard(book.db, row.id) and (sound := row.original.audio_digest):
+        forget_transcripts(sound, {sound})  # no child has that name, so nothing else goes
 
 
 def cut_from(row: Row, start: float, end: float, length: float) -> Response:

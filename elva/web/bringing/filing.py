@@ -8,9 +8,9 @@ from pathlib import Path
 
 from elva import archives
 from elva.asr.audio import digest
-from elva.doubts import ALREADY_ANSWERED, DUPLICATE, NOT_IN_CLASS, kind_of
+from elva.doubts import NOT_IN_CLASS, NOT_LISTED, kind_of
 from elva.errors import AudioError, InputError
-from elva.records import TASKS, Recording, Response
+from elva.records import Recording, Response
 from elva.store import removing
 from elva.store.gradebook import Gradebook
 from elva.store.identity import same_name
@@ -21,6 +21,7 @@ from elva.web.wording import class_name, count
 from elva.words.lookup import item_for
 
 NEW_CHILD = "new"
+_Children = dict[str, int | None]  # for each name that was read, its child
 
 
 @dataclass
@@ -84,10 +85,10 @@ class Filer:
         found = found or self.book.roster.named(name, self.given.classroom)
         return found[0].id if len(found) == 1 else None
 
-    def _children(self, who: Mapping[str, str]) -> dict[str, int | None]:
+    def _children(self, who: Mapping[str, str]) -> _Children:
         roster, classroom = self.book.roster, self.given.classroom
         by_id = {str(child.id): child.id for child in self._roster}
-        children: dict[str, int | None] = {"": None}
+        children: _Children = {"": None}
         for name in dict.fromkeys(r.student for r in self._responses if r.student):
             children[name] = self._child(name)
             if children[name]:
@@ -134,58 +135,36 @@ class Filer:
                 self.brought.notes.append(f"Those labelled {wave} are in the round of that name.")
         return self._rounds.get(wave, self.given)
 
-    def _add(
-        self, round_id: int, responses: list[Response], children: dict[str, int | None]
-    ) -> int:
+    def _add(self, round_id: int, responses: list[Response], children: _Children) -> int:
         rows = self.book.rows(round_id=round_id)
-        taken = {(row.child_id, row.machine.word, row.machine.task) for row in rows}
-        # A recording is known by its sound, wherever she has since filed it.
-        sounds = {_sound(row.original) for row in rows}
-        sounds |= {(row.original.audio_digest, None, None) for row in rows}
-        typed = {_typed(row.child_id, row.original) for row in rows}
+        known = {_identity(row.child_id, row.original) for row in rows}
+        # A long recording is there, whole, if any cut of it is.
+        known |= {(row.original.audio_digest, None, None) for row in rows}
         added = 0
         for response in responses:
             child = children[response.student]
-            response = replace(
-                response, reasons=tuple(r for r in response.reasons if r != DUPLICATE)
-            )
-            slot, placed = (child, response.word, response.task), child
             if response.student and not child:
                 response = response.flagged(NOT_IN_CLASS.naming(response.student))
-            elif all(slot) and response.task in TASKS and slot in taken:
-                response, placed = response.flagged(ALREADY_ANSWERED.naming(response.student)), None
-            if response.audio:
-                if _sound(response) in sounds:
-                    continue
-            elif typed & {_typed(child, response), _typed(placed, response)}:
-                continue
-            taken.add(slot)
-            removing.add_cuts(self.book.db, round_id, placed, [response])
-            added += 1
+            if _identity(child, response) not in known:
+                removing.add_cuts(self.book.db, round_id, child, [response])
+                added += 1
         self._add_words(round_id, responses)
         return added
 
     def _add_words(self, round_id: int, responses: list[Response]) -> None:
         """A table may ask about words that the round lacks. A file's name may only seem to."""
-        asked, known = (
-            self.book.rounds.items(round_id),
-            self.book.rounds.items(round_id, spare=True),
-        )
-        named = dict.fromkeys(r.word for r in responses if r.word in known or not r.reasons)
-        found = (item_for(known, word) for word in named if word and word not in asked)
-        if items := {item.word: item for item in found if item}:
+        asked = self.book.rounds.get(round_id).words
+        known = self.book.rounds.items(round_id, spare=True)
+        named = (r.word for r in responses if NOT_LISTED.kind not in map(kind_of, r.reasons))
+        found = (item_for(known, word) for word in dict.fromkeys(named) if word)
+        if items := {item.word: item for item in found if item and item.word not in asked}:
             self.book.rounds.add_items(round_id, items)
             self.brought.notes.append(f"Added to the round's words: {some(list(items))}.")
 
 
-def _sound(response: Response) -> tuple[str, float | None, float | None] | None:
-    audio = response.audio
-    return (response.audio_digest, audio.start, audio.end) if isinstance(audio, Recording) else None
-
-
-def _typed(child: int | None, response: Response) -> tuple[object, ...]:
-    """A typed answer without a child is known by the name in its doubts."""
-    labels = (
-        r for r in response.reasons if kind_of(r) in (NOT_IN_CLASS.kind, ALREADY_ANSWERED.kind)
-    )
-    return child or tuple(labels), response.word, response.task, response.transcript
+def _identity(child: int | None, response: Response) -> tuple[object, ...]:
+    """A recording is known by its sound, wherever it is filed, and a text by whose it is."""
+    if isinstance(audio := response.audio, Recording):
+        return response.audio_digest, audio.start, audio.end
+    label = tuple(reason for reason in response.reasons if kind_of(reason) == NOT_IN_CLASS.kind)
+    return child or label, response.word, response.task, response.transcript

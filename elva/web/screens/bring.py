@@ -12,7 +12,6 @@ import flask
 
 from elva import archives
 from elva.asr import audio
-from elva.asr.cache import forget_transcripts
 from elva.errors import InputError
 from elva.records import Recording, Status
 from elva.reports.class_summary import natural
@@ -20,7 +19,7 @@ from elva.store import removing
 from elva.store.roster import Child
 from elva.store.rows import Row
 from elva.web import forms, uploads
-from elva.web.bringing.assigning import Place, assign, is_unmatched, rivals
+from elva.web.bringing.assigning import Place, answered_twice, assign, discard, is_unmatched, rivals
 from elva.web.bringing.filing import Filer
 from elva.web.bringing.reading import read_upload
 from elva.web.scoring_queue import SESSION
@@ -49,6 +48,7 @@ def page() -> str:
         children=children_of(chosen.classroom),
         unmatched=unmatched[:_LISTED],
         unmatched_count=len(unmatched),
+        twice=answered_twice(rows),
         long=[(firsts[sound], size) for sound, size in sizes.items()],
         uncut=[row for row in rows if row.machine.task == SESSION],
         failed=[row for row in rows if _failed_unheard(row) and not is_unmatched(row)],
@@ -103,22 +103,30 @@ def match() -> dict[str, str] | tuple[dict[str, str], int]:
     place = sent_place(row)
     if (there := rivals(space.book, row, place)) and not forms.flag("replace"):
         said = f": “{there[0].machine.text}”" if there[0].machine.text else "."
-        return {
-            "error": f"{place.child.name} already has a {place.task} for {place.word}{said}"
-        }, 409
+        return {"error": f"There is already an answer for {place}{said}"}, 409
     assign(space, row, place, there)
-    return saved(f"Filed as {place.child.name}, {place.word}, {place.task}.")
+    return saved(f"Filed as {place}.")
+
+
+@blueprint.post("/keep")
+def keep() -> dict[str, str]:
+    """Of a child's several answers to one item, make this the one that counts."""
+    book = workspace().book
+    with book.transaction():
+        row = book.row(forms.text("id"))
+        place = Place(book.roster.child(row.child_id or 0), row.machine.word, row.machine.task)
+        for other in rivals(book, row, place):
+            removing.set_aside(book.db, other.id)
+    return saved(f"Kept for {place}.")
 
 
 @blueprint.post("/delete")
 def delete() -> dict[str, str]:
     book = workspace().book
     row = book.row(forms.text("id"))
-    if not (is_unmatched(row) or _is_cut(row) or _failed_unheard(row)):
+    if not is_unmatched(row):
         raise InputError("That answer has been matched meanwhile. Reload the page.")
-    removing.discard(book.db, row.id)
-    if (sound := row.original.audio_digest) and not row.child_id:
-        forget_transcripts(sound, {sound})  # no child is named like that, so only this one goes
+    discard(book, row)
     return saved("Deleted.")
 
 

@@ -12,7 +12,7 @@ from elva.store import removing
 from elva.store.rows import Row
 from elva.web import forms
 from elva.web.bringing import waveform
-from elva.web.bringing.assigning import Place, assign, cut_from
+from elva.web.bringing.assigning import Place, assign, cut_from, discard
 from elva.web.scoring_queue import SESSION
 from elva.web.screens.bring import children_of, recording_of, saved, sent_place
 from elva.web.workspace import workspace
@@ -82,7 +82,7 @@ def add() -> dict[str, str]:
 def remove() -> dict[str, str]:
     row = _sent_row()
     others = [other.id for other in _fellows(row) if other.id != row.id]
-    removing.discard(workspace().book.db, row.id)
+    discard(workspace().book, row)
     return _show(others[0], "Removed.") if others else saved("Removed.") | {"go": "/bring"}
 
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import flask
 
-from elva.web.bringing.assigning import is_unmatched
+from elva.web.bringing.assigning import answered_twice, is_unmatched
+from elva.web.giving.prompts import prompts_of
+from elva.web.giving.sitting import answered
 from elva.web.selection import Selection, selection
 from elva.web.wording import count, round_name
 from elva.web.workspace import workspace
@@ -18,12 +20,13 @@ class Standing:
 
     children: int = 0
     words: int = 0
-    tested: int = 0  # children with an answer to every word
+    tested: int = 0  # children with an answer to every question
     absent: int = 0
     answers: int = 0
     waiting: int = 0
     doubtful: int = 0
     unmatched: int = 0
+    twice: int = 0
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,8 @@ def _standing(chosen: Selection) -> Standing:
     if given is None:
         return Standing(len(children))
     rows = book.rows(round_id=given.id)
-    answered = {(row.child_id, row.machine.word) for row in rows}
-    tested = {c for c in children if given.words and all((c, w) in answered for w in given.words)}
+    asked = {(prompt.word, prompt.task) for prompt in prompts_of(book, given.id)}
+    tested = children & {child for child, done in answered(book, given.id).items() if asked <= done}
     unmatched = {row.id for row in rows if is_unmatched(row)}
     return Standing(
         len(children),
@@ -69,6 +72,7 @@ def _standing(chosen: Selection) -> Standing:
         sum(not row.status for row in rows),
         sum(row.needs_review for row in rows if row.status and row.id not in unmatched),
         len(unmatched),
+        len(answered_twice(rows)),
     )
 
 

@@ -34,6 +34,6 @@ document.addEventListener("submit", (event) => {
 });
 
 for (const kind of ["input", "play"]) {
-  document.addEventListener(kind, ({ target }) => target.closest("#unmatched")?.setAttribute("data-in-use", ""), true);
+  document.addEventListener(kind, ({ target }) => target.closest("#unmatched, #twice")?.setAttribute("data-in-use", ""), true);
 }
-followScoring("#unmatched", "#brought");
+followScoring("#unmatched", "#twice", "#brought");
