@@ -1,31 +1,67 @@
-"""The default recipe against raters: unseen children, unseen words, and sample answers."""
+"""A recipe against raters: on unseen words, while it is reviewed, and on unseen children."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 
+from benchmarks import classes
+from benchmarks.classes import Scored
 from benchmarks.common import DATA, print_table
-from elva.intake.responses import read_responses
-from elva.intake.word_lists import load_items
-from elva.pipelines.score import REVIEW_BELOW
+from elva import Response, load_items, metrics, parse_items, read_responses, scoring_pipeline
 from elva.pipelines.stages import DetectDontKnow
-from elva.scoring.vocabulary.answers import Judgement
-from elva.training.splits import fold_numbers
-from elva.training.vocabulary.evaluation import summary
+from elva.records import TASKS
+from elva.scoring.vocabulary.answers import Scorer
 from elva.training.vocabulary.ratings import Rating, read_ratings
-from elva.training.vocabulary.recipes import Recipe, assign_folds, cross_validate
-from elva.words.items import Sample
+from elva.training.vocabulary.recipes import Recipe, assign_folds
+from elva.words.items import Item, ItemBank
 
-Pairs = list[tuple[Rating, Judgement]]
-_TASKS = ("definition", "sentence")
+_FOLDS, _DRAWS, _DECISIONS = 5, 3, 10
+_GROUPS = [(language, task) for language in ("en", "es") for task in TASKS]
+_HEADINGS = ["Answers", "QWK", "95% interval", "Exact", "SMD", "ECE", "Flagged"]
 
 
-def _of(pairs: Pairs, task: str, language: str) -> Pairs:
-    return [(r, j) for r, j in pairs if (r.answer.task, r.language) == (task, language)]
+def score(ratings: Sequence[Rating], items: ItemBank, scorer: Scorer) -> list[Scored]:
+    pipeline = scoring_pipeline(items, model=scorer)
+    typed = (
+        Response(word=r.answer.item.word, task=r.answer.task, transcript=r.answer.text)
+        for r in ratings
+    )
+    return [Scored(r, x, pipeline) for r, x in zip(ratings, pipeline.run(typed), strict=True)]
+
+
+def folds_of(ratings: Sequence[Rating], split: str) -> Iterable[tuple[list[Rating], list[Rating]]]:
+    pairs = list(zip(ratings, assign_folds(ratings, split, _FOLDS), strict=True))
+    for fold in range(_FOLDS):
+        yield [r for r, f in pairs if f != fold], [r for r, f in pairs if f == fold]
+
+
+def of(scored: Iterable[Scored], language: str, task: str) -> list[Scored]:
+    return [x for x in scored if (x.rating.language, x.rating.answer.task) == (language, task)]
+
+
+def figures(scored: Sequence[Scored]) -> list[object]:
+    human, machine = np.array([(x.rating.score, x.response.score) for x in scored], int).T
+    found = metrics.agreement(human, machine, [x.rating.child for x in scored])
+    confidence = np.array([x.response.confidence for x in scored], float)
+    judged = ~np.isnan(confidence)  # an answer that its own list makes a DK has none
+    return [
+        len(scored),
+        found["qwk"],
+        f"{found['qwk_low']:.2f}-{found['qwk_high']:.2f}",
+        f"{found['exact']:.0%}",
+        f"{found['smd']:.2f}",
+        metrics.calibration_error(confidence[judged], (human == machine)[judged]),
+        f"{np.mean([x.response.needs_review for x in scored]):.0%}",
+    ]
+
+
+def print_agreement(title: str, scored: Sequence[Scored]) -> None:
+    rows = ([" ".join(group), *figures(of(scored, *group))] for group in _GROUPS)
+    print_table([title, *_HEADINGS], rows)
 
 
 def dont_know(table: Path) -> None:
@@ -35,87 +71,65 @@ def dont_know(table: Path) -> None:
     print(f"Answers with credit that became DK or NR: {lost} of {len(credited)}\n")
 
 
-def children_held_out(ratings: Sequence[Rating]) -> None:
-    judged = cross_validate(Recipe().fit, ratings, assign_folds(ratings, "child", 10))
-    pairs = list(zip(ratings, judged, strict=True))
-    rows = []
-    for language in ("en", "es"):
-        for task in _TASKS:
-            f = summary(group := _of(pairs, task, language))
-            interval = f"{f['qwk_low']:.2f}-{f['qwk_high']:.2f}"
-            unsure = f"{np.mean([j.confidence < REVIEW_BELOW for _, j in group]):.0%}"
-            figures = f["exact"], f["smd"], f["ece"], f["qwk_after_review"]
-            rows.append([f"{language} {task}", f["n"], f["qwk"], interval, *figures, unsure])
-    headings = ["", "Answers", "QWK", "95%", "Exact", "SMD", "ECE", "QWK, 20% reviewed", "Unsure"]
-    print_table(headings, rows)
+def unseen_children(table: Path, recipe: Recipe) -> None:
+    items, scored = load_items(), []
+    for training, held in folds_of(read_ratings([table], items).rated, "child"):
+        scored += score(held, items, replace(recipe, for_new_words=False).fit(training))
+    print_agreement("Rated words, by child", scored)
 
 
-def with_samples(held: Sequence[Rating], donors: Sequence[Rating], count: int) -> list[Rating]:
-    """Give each item up to `count` of the donors' answers for each task and score."""
-    pools: dict[tuple[str, str, int], list[Sample]] = defaultdict(list)
-    for index in np.random.default_rng(0).permutation(len(donors)):
-        answer, score = donors[index].answer, donors[index].score
-        pools[answer.item.word, answer.task, score].append(Sample(answer.task, answer.text, score))
-    samples: dict[str, list[Sample]] = defaultdict(list)
-    for (word, _, _), pool in pools.items():
-        samples[word] += pool[:count]
-    return [
-        replace(
-            r,
-            answer=replace(
-                r.answer, item=replace(r.answer.item, samples=tuple(samples[r.answer.item.word]))
-            ),
-        )
-        for r in held
+def unseen_words(table: Path, recipe: Recipe) -> None:
+    """The words come as a bare list, so all that is known of them is the bank's."""
+    items = parse_items("\n".join(load_items()))
+    defined = {word: Item(word, item.definitions[:1]) for word, item in items.items()}
+    scored, alone = [], []
+    for training, held in folds_of(read_ratings([table], items).rated, "word"):
+        scorer = recipe.fit(training)
+        scored += score(held, items, scorer)
+        alone += score(held, defined, scorer)
+    print_agreement("Unseen words, from a bare list", scored)
+    print_agreement("Unseen words, from one definition and no bank entry", alone)
+    learnt = [
+        answer
+        for group in _GROUPS
+        for answer in classes.after_decisions(of(scored, *group), _DECISIONS, _DRAWS)
     ]
-
-
-def words_held_out(ratings: Sequence[Rating], folds: int) -> None:
-    """Samples come from one half of the children, are tested on the other, and then the reverse."""
-    by_word = assign_folds(ratings, "word", folds)
-    results: dict[str, Pairs] = defaultdict(list)
-    for fold in range(folds):
-        scorer = Recipe().fit([r for r, f in zip(ratings, by_word, strict=True) if f != fold])
-        held = [
-            r for r, f in zip(ratings, by_word, strict=True) if f == fold and r.language == "en"
-        ]
-        side = fold_numbers([r.child for r in held], 2)
-        halves = [[r for r, s in zip(held, side, strict=True) if s == n] for n in (0, 1)]
-        bare = [
-            replace(
-                r.answer.item, definitions=r.answer.item.definitions[:1], examples=(), spanish=()
-            )
-            for r in held
-        ]
-        trials = {
-            "One definition only": [
-                replace(r, answer=replace(r.answer, item=i))
-                for r, i in zip(held, bare, strict=True)
-            ]
-        }
-        for count in (0, 3, 10):
-            name = f"Definitions and an example, {count} samples a score"
-            trials[name] = with_samples(halves[0], halves[1], count) + with_samples(
-                halves[1], halves[0], count
-            )
-        for name, tested in trials.items():
-            results[name] += zip(tested, scorer.judge([r.answer for r in tested]), strict=True)
-    rows = (
-        [name, *(summary(_of(pairs, t, "en"))["qwk"] for t in _TASKS)]
-        for name, pairs in results.items()
+    print_agreement(f"The other answers after {_DECISIONS} decisions, {_DRAWS} draws", learnt)
+    children = sorted({answer.rating.child for answer in scored})
+    print_table(
+        ["Classes of 25", "QWK before", "QWK after", "Reviewed", "Still flagged"],
+        ([" ".join(group), *reviewed(of(scored, *group), children)] for group in _GROUPS),
     )
-    print_table([f"English, {folds} folds by word", "Definition QWK", "Sentence QWK"], rows)
+
+
+def reviewed(scored: Sequence[Scored], children: Sequence[str]) -> list[object]:
+    """Pooled over the classes. A reviewed answer has the rater's score."""
+    first, decided, rest = [], [], []
+    for answers in classes.classes(scored, children, _DRAWS):
+        done, waiting = classes.review(answers)
+        first, decided, rest = [*first, *answers], [*decided, *done], [*rest, *waiting]
+    before = [(x.rating.score, x.response.score) for x in first]
+    after = [(x.rating.score, x.rating.score) for x in decided]
+    agreement = (
+        metrics.qwk(*np.array(pairs, int).T)
+        for pairs in (before, [*after, *((x.rating.score, x.response.score) for x in rest)])
+    )
+    flagged = sum(x.response.needs_review for x in rest)
+    return [*agreement, f"{len(decided) / len(first):.0%}", f"{flagged / len(first):.0%}"]
 
 
 @click.command()
 @click.argument("table", type=DATA)
-@click.option("--word-folds", default=8)
-def main(table: Path, word_folds: int) -> None:
+@click.option("--recipe", default="full", show_default=True)
+@click.option("--only", type=click.Choice(["words", "children"]), help="Hold out just these.")
+def main(table: Path, recipe: str, only: str | None) -> None:
     """TABLE is the ELVA ratings, one answer a row."""
-    ratings = read_ratings([table], load_items()).rated
-    dont_know(table)
-    children_held_out(ratings)
-    words_held_out(ratings, word_folds)
+    logging.getLogger("elva").setLevel(logging.INFO)
+    if only != "children":
+        unseen_words(table, Recipe(recipe))
+    if only != "words":
+        unseen_children(table, Recipe(recipe))
+        dont_know(table)
 
 
 if __name__ == "__main__":

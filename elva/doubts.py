@@ -111,6 +111,11 @@ MIXED_LANGUAGES = _define(
     "The answer mixes English and Spanish, or its language is unclear.",
 )
 UNSURE = _define("unsure", About.SCORE, "The model is not sure of this score.")
+HOLLOW = _define(
+    "hollow",
+    About.SCORE,
+    "This may say the opposite, or use the right words without showing the meaning.",
+)
 NOT_VALIDATED = _define(
     "not_validated",
     About.SCORE,

@@ -32,17 +32,37 @@ def qwk_interval(human: Ints, machine: Ints, children: Sequence[str]) -> tuple[f
 
     One child's answers are not independent.
     """
+    return _middle_95(_resampled_kappas(human, machine, children))
+
+
+def qwk_gain_interval(
+    human: Ints, before: Ints, after: Ints, children: Sequence[str]
+) -> tuple[float, float]:
+    """A 95% interval for the rise in QWK with `human` from `before` to `after`.
+
+    Both face the same resampled `children`.
+    """
+    old, new = (_resampled_kappas(human, machine, children) for machine in (before, after))
+    return _middle_95(new - old)
+
+
+def _resampled_kappas(human: Ints, machine: Ints, children: Sequence[str]) -> Floats:
     names, child = np.unique(children, return_inverse=True)
+    if len(names) < 2:
+        return np.array([np.nan])
     tables = np.zeros((len(names), len(SCORES), len(SCORES)), int)
     np.add.at(tables, (child, human, machine), 1)
     generator = np.random.default_rng(0)
     resampled = [
         tables[generator.integers(len(names), size=len(names))].sum(0) for _ in range(1000)
     ]
-    kappas = _kappa_of(np.array(resampled))
-    if len(names) < 2 or np.isnan(kappas).all():
+    return _kappa_of(np.array(resampled))
+
+
+def _middle_95(values: Floats) -> tuple[float, float]:
+    if np.isnan(values).all():
         return np.nan, np.nan
-    low, high = np.nanpercentile(kappas, [2.5, 97.5])
+    low, high = np.nanpercentile(values, [2.5, 97.5])
     return float(low), float(high)
 
 

@@ -13,7 +13,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PAPER_RECIPES = [f"{o}-{w}" for w in ("dense", "res", "convex") for o in ("cce", "qwk", "multi")]
-RECIPES = ["ridge", *PAPER_RECIPES, "koztam"]
+TUNABLE_RECIPES = [*PAPER_RECIPES, "koztam"]
+RECIPES = ["ridge", "full", *TUNABLE_RECIPES]
 
 results_folder = click.argument(
     "folder", type=click.Path(exists=True, file_okay=False, path_type=Path)

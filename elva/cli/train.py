@@ -39,7 +39,7 @@ def train(
     from elva.cli.summaries import agreement_lines, left_out_line, levels_line
     from elva.training.search import read_settings
 
-    tuned = read_settings(settings, recipe)
+    tuned, advised = read_settings(settings, recipe), True
     out.mkdir(parents=True, exist_ok=True)
     if recipe == "koztam":
         from elva.training.readability.levelled import read_levelled
@@ -55,15 +55,27 @@ def train(
         from elva.training.vocabulary.ratings import read_ratings
         from elva.training.vocabulary.recipes import Recipe
         from elva.training.vocabulary.validated import train_validated
+        from elva.training.vocabulary.verdict import is_better
 
         base = load_scorer(model, device) if adapt or model else None
         method = Recipe(recipe, base, encoder, inputs, tuned, device, seed)
         ratings = method.usable(read_ratings(tables, load_items(*item_tables)))
-        bundle, before, after = train_validated(method, ratings, folds)
+        trained = train_validated(method, ratings, folds)
+        bundle, advised = trained.bundle, is_better(trained.gains) or not trained.gains
         click.echo(left_out_line(ratings.left_out))
-        if before:
-            click.echo(f"Before adapting:\n{agreement_lines(before)}")
-        click.echo(f"{'After adapting' if before else 'Agreement'}, with children held out:")
-        click.echo(agreement_lines(after))
+        if trained.before:
+            click.echo(f"Before adapting:\n{agreement_lines(trained.before)}")
+        click.echo(
+            f"{'After adapting' if trained.before else 'Agreement'}, with children held out:"
+        )
+        click.echo(agreement_lines(trained.after))
+        if trained.gains:
+            click.echo("\n".join(["Change, with its 95% interval:", *map(str, trained.gains)]))
     bundle.save(out)
-    click.echo(f"Use it with --model {out}")
+    if advised:
+        click.echo(f"Use it with --model {out}")
+    else:
+        click.echo(
+            f"Keep the model that you have: the one saved in {out} is not shown to be better. "
+            "More ratings, of a random sample of answers, may change that."
+        )

@@ -11,7 +11,7 @@ from elva.cli import options
 @options.learning
 @click.option("--out", type=options.FOLDER, help="The search's folder.  [default: TABLE-tuning]")
 @click.option(
-    "--recipe", type=click.Choice(options.RECIPES[1:]), default="qwk-res", show_default=True
+    "--recipe", type=click.Choice(options.TUNABLE_RECIPES), default="qwk-res", show_default=True
 )
 @click.option("--trials", type=click.IntRange(1), default=2000, show_default=True, help="In all.")
 @click.option(

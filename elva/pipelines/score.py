@@ -10,6 +10,7 @@ from elva.dialogue.prompts import (
     likeness,
 )
 from elva.doubts import (
+    HOLLOW,
     NOT_VALIDATED,
     OTHER_SCRIPT,
     PLACEHOLDER,
@@ -28,6 +29,7 @@ from elva.words.items import ItemBank
 REVIEW_BELOW = 0.6
 _PLACEHOLDERS = ("na", "nan", "none", "null", "x")
 _SOUNDS_ALIKE = 58
+_LONGEST = 40  # words. The cross-encoder reads 64 tokens, and the definition needs some
 
 
 @dataclass
@@ -109,6 +111,7 @@ class Score(Stage[Response]):
             unsure = judgement.confidence < limit
         doubts = {
             UNSURE: unsure,
+            HOLLOW: judgement.hollow,
             NOT_VALIDATED: judgement.unsure is None and not judgement.validated,
             UNTRAINED_LANGUAGE: (
                 bool(record.language) and record.language not in self.scorer.languages
@@ -117,7 +120,7 @@ class Score(Stage[Response]):
                 spoken_sentence and not any(self.items[record.word].mentions(tokens))
             ),
             PLACEHOLDER: "".join(tokens) in _PLACEHOLDERS,
-            TOO_LONG: len(tokens) > 60,
+            TOO_LONG: len(tokens) > _LONGEST,
             OTHER_SCRIPT: not any(token.isascii() and token.isalpha() for token in tokens),
         }
         return replace(

@@ -12,7 +12,7 @@ from elva.errors import ModelError, StorageError
 from elva.records import Floats
 from elva.storage import read_versioned, write_atomic, write_json
 
-FORMAT = 1
+FORMAT = 2  # the newest that can be read. A family that needs more than 1 says so in its manifest
 SHIPPED = Path(__file__).parent.parent / "data"
 
 
@@ -32,9 +32,7 @@ class Bundle:
         )
         write_atomic(folder / "weights.safetensors", weights)
         checksum = hashlib.sha256(weights).hexdigest()
-        write_json(
-            folder / "manifest.json", {"format": FORMAT, **self.manifest, "sha256": checksum}
-        )
+        write_json(folder / "manifest.json", {"format": 1, **self.manifest, "sha256": checksum})
 
 
 def read_bundle(folder: Path, kind: str) -> Bundle:

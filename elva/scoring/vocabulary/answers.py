@@ -60,6 +60,7 @@ class Judgement:
     # A scorer that knows when to ask says so. The others are asked about on every new word.
     unsure: bool | None = None
     evidence: str = ""
+    hollow: bool = False  # given credit, though it reads like an opposite or like empty talk
 
 
 class Scorer(Protocol):

@@ -11,6 +11,7 @@ from elva.scoring.vocabulary.answers import Scorer
 # By name, so that a family that needs torch is imported only when it is used.
 FAMILIES = {
     "ridge": "elva.scoring.vocabulary.ridge:RidgeScorer",
+    "entailment": "elva.scoring.vocabulary.entailment:EntailmentScorer",
     "paper": "elva.scoring.vocabulary.paper:PaperScorer",
 }
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from elva.scoring.encoder import Encoder
 from elva.scoring.vocabulary.answers import Answer, unit
 from elva.scoring.vocabulary.cloze import BLANK, NO_BLANK, Cloze, MaskedEncoder
 from elva.scoring.vocabulary.pairs import Pair, pair_of
-from elva.scoring.vocabulary.reader import Adapter, Reader
+from elva.scoring.vocabulary.reader import Adapter, Reader, Reading
 from elva.text import canonical
 
 Blocks = dict[str, Floats]
@@ -136,7 +136,7 @@ class TunedFeatures(Features):
         return list(map(pair_of, answers, ranked))
 
     def extract(self, answers: Sequence[Answer]) -> Blocks:
-        reading = self.reader.read(self.pairs(answers))
+        reading = self._read(answers)
         scores = {"written_score": reading.written_score, "tuned_score": reading.tuned_score}
         return super().extract(answers) | scores
 
@@ -144,8 +144,13 @@ class TunedFeatures(Features):
         return _Glossed(answer.english, answer.item, answer.task)
 
     def _entailment(self, answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
-        reading = self.reader.read(self.pairs(answers))
+        reading = self._read(answers)
         return reading.middle, reading.last, reading.written_score[:, None]
+
+    def _read(self, answers: Sequence[Answer]) -> Reading:
+        # The second adapter is for definitions. On sentences it only lowers agreement.
+        adapters = self.adapters if answers[0].task == "definition" else self.adapters[:1]
+        return replace(self.reader, adapters=adapters).read(self.pairs(answers))
 
 
 class _Glossed(Answer):

@@ -1,8 +1,4 @@
-"""What a few scored answers to one word say about its others: a Gaussian process, in closed form.
-
-A score is the sum of four linear parts, each with its own prior variance for each block of
-features. Written answers get two parts of their own, since they follow no real rater's habits.
-"""
+"""What a few scored answers to one word say about its others: a Gaussian process, in closed form."""
 
 from dataclasses import dataclass
 
@@ -10,30 +6,33 @@ import numpy as np
 
 from elva.records import Floats
 
-SHARED, WORD, WRITTEN, WORD_WRITTEN = range(4)
-
 
 @dataclass(frozen=True)
 class Prior:
-    variances: Floats  # a row a part, and a column a feature
-    noise: Floats  # of a person's score, and of a written one
+    """How a word may depart from the shared model, as a variance for each feature's weight."""
 
-    def covariance(self, rows: Floats, written: Floats) -> Floats:
-        """Between answers to one word, without the parts that all words share."""
-        own = (rows * self.variances[WORD]) @ rows.T
-        marked = rows * written[:, None]
-        return np.asarray(own + (marked * self.variances[WORD_WRITTEN]) @ marked.T)
+    word: Floats
+    written: Floats  # how its written answers may depart further, since no real rater scored them
+    noise: Floats  # the variance of a person's score, and of a written one
+
+    def between(self, rows: Floats, others: Floats) -> Floats:
+        return np.asarray((rows * self.word) @ others.T)
+
+    def among(self, shown: Floats, written: Floats) -> Floats:
+        """The covariance of the scores shown. `written` is 1 for those that the bank gave."""
+        marked = shown * written[:, None]
+        noise = np.diag(self.noise[written.astype(int)])
+        return np.asarray(self.between(shown, shown) + (marked * self.written) @ marked.T + noise)
 
     def learn(
         self, rows: Floats, shown: Floats, errors: Floats, written: Floats
     ) -> tuple[Floats, Floats]:
         """`infer` for the answers in `rows`, from the model's `errors` on those in `shown`."""
-        weighted = rows * self.variances[WORD]
-        among = self.covariance(shown, written) + np.diag(self.noise[written.astype(int)])
-        return infer((weighted * rows).sum(1), weighted @ shown.T, among, errors)
+        among = self.among(shown, written)
+        return infer(rows**2 @ self.word, self.between(rows, shown), among, errors)
 
 
 def infer(own: Floats, between: Floats, among: Floats, errors: Floats) -> tuple[Floats, Floats]:
-    """For each answer, the correction to its score and the share of the word's doubt settled."""
+    """For each answer, the correction to its score, and the share of its variance that is gone."""
     weights = np.linalg.solve(among, between.T).T
-    return weights @ errors, (weights * between).sum(1) / own
+    return weights @ errors, (weights * between).sum(1) / np.maximum(own, 1e-9)

@@ -1,4 +1,4 @@
-"""The default scorer: ridge regression on frozen features, shared and per word."""
+"""A scorer by ridge regression on frozen features, shared and per word."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -42,6 +42,8 @@ class FeatureMap:
             nearness(points, self.tensors[f"{view}_prototypes"]) @ self.tensors[f"{view}_whitening"]
             for view, points in self.views(dense).items()
         ]
+        if "written_score" in blocks:  # tuned features end with the reader's verdict and a constant
+            near.append(np.column_stack([blocks["written_score"] - 1, np.ones(len(dense))]))
         return np.hstack([dense, blocks["spelling"], *near], dtype=np.float32)
 
 
@@ -96,18 +98,10 @@ class RidgeScorer:
         return [judged[index] for index in range(len(answers))]
 
     def _judge(self, head: RidgeHead, answers: list[Answer]) -> list[Judgement]:
-        matched = self.features.closest(
-            [answer.plain for answer in answers], [answer.item.definitions for answer in answers]
-        )
-        senses = list(zip((answer.item for answer in answers), matched, strict=True))
-        trained = {sense: self._trained_item(head, *sense) for sense in set(senses)}
-        rows, outputs = self._outputs(head, answers, [trained[sense] for sense in senses])
+        matched, trained = self._senses(head, answers)
+        rows, outputs = self._outputs(head, answers, trained)
         raw = outputs[:, 0]
-        with_samples = defaultdict(list)
-        for row, (item, definition) in enumerate(senses):
-            if item.samples:
-                with_samples[item, trained[item, definition]].append(row)
-        for (item, known), members in with_samples.items():
+        for (item, known), members in by_item(answers, trained).items():
             raw[members] += self._lesson(head, item, known, answers[0].task, rows[members])
         spanish = np.array([answer.language == "es" for answer in answers], np.float32)
         verdicts = {
@@ -118,22 +112,30 @@ class RidgeScorer:
             for kind in ("known", "new")
         }
         judgements = []
-        for row, (answer, sense) in enumerate(zip(answers, senses, strict=True)):
-            known = trained[sense]
+        for row, (answer, known) in enumerate(zip(answers, trained, strict=True)):
             scores, probabilities = verdicts["known" if known else "new"]
             score = int(scores[row])
-            is_definition = answer.task == "definition"
-            picture = answer.item.picture_description
             judgements.append(
                 Judgement(
                     score,
                     float(probabilities[row, score]),
-                    known is not None and (is_definition or known.picture_description == picture),
-                    sense[1] if is_definition else "",
+                    is_validated(answer, known),
+                    matched[row] if answer.task == "definition" else "",
                     pick_reason(outputs[row, 1:], head.reasons, score),
                 )
             )
         return judgements
+
+    def _senses(
+        self, head: RidgeHead, answers: list[Answer]
+    ) -> tuple[list[str], list[Item | None]]:
+        """Each answer's closest definition, and the trained item that has that sense, if any."""
+        matched = self.features.closest(
+            [answer.plain for answer in answers], [answer.item.definitions for answer in answers]
+        )
+        senses = list(zip((answer.item for answer in answers), matched, strict=True))
+        trained = {sense: self._trained_item(head, *sense) for sense in set(senses)}
+        return matched, [trained[sense] for sense in senses]
 
     def _trained_item(self, head: RidgeHead, item: Item, definition: str) -> Item | None:
         """The item as it was in training, unless the user means another sense of the word."""
@@ -143,9 +145,7 @@ class RidgeScorer:
         vectors = self.features.meanings([definition, *known.definitions])
         return known if (vectors[1:] @ vectors[0]).max() >= SAME_SENSE else None
 
-    def _outputs(
-        self, head: RidgeHead, answers: list[Answer], trained: Sequence[Item | None]
-    ) -> tuple[Floats, Floats]:
+    def _blocks(self, answers: list[Answer], trained: Sequence[Item | None]) -> Blocks:
         # Per-word weights were fitted against the training references, so those are used again.
         as_trained = [
             replace(a, item=replace(known, picture_description=a.item.picture_description))
@@ -153,7 +153,12 @@ class RidgeScorer:
             else a
             for a, known in zip(answers, trained, strict=True)
         ]
-        rows = FeatureMap(head.tensors)(self.features.extract(as_trained))
+        return self.features.extract(as_trained)
+
+    def _outputs(
+        self, head: RidgeHead, answers: list[Answer], trained: Sequence[Item | None]
+    ) -> tuple[Floats, Floats]:
+        rows = FeatureMap(head.tensors)(self._blocks(answers, trained))
         return rows, head.outputs(rows, [known.word if known else None for known in trained])
 
     def _lesson(
@@ -203,8 +208,28 @@ class RidgeScorer:
             tensors = {name: t.astype(np.float32) for name, t in bundle.under(task).items()}
             items = {fields["word"]: restore_item(fields) for fields in entry["items"]}
             heads[task] = RidgeHead(tensors | cuts, items, [(s, r) for s, r in entry["reasons"]])
-        features = Features(**bundle.manifest["encoders"], device=device)
-        return cls(features, heads, bundle.manifest["languages"])
+        return cls(cls._features(bundle, device), heads, bundle.manifest["languages"])
+
+    @staticmethod
+    def _features(bundle: Bundle, device: str) -> Features:
+        return Features(**bundle.manifest["encoders"], device=device)
+
+
+def by_item(
+    answers: Sequence[Answer], trained: Sequence[Item | None]
+) -> dict[tuple[Item, Item | None], list[int]]:
+    """The rows that share an item and a trained item."""
+    groups = defaultdict(list)
+    for row, (answer, known) in enumerate(zip(answers, trained, strict=True)):
+        groups[answer.item, known].append(row)
+    return groups
+
+
+def is_validated(answer: Answer, known: Item | None) -> bool:
+    if known is None:
+        return False
+    same_picture = known.picture_description == answer.item.picture_description
+    return answer.task == "definition" or same_picture
 
 
 def _described(item: Item) -> dict[str, Any]:

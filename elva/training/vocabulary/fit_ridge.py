@@ -1,6 +1,6 @@
-"""Fit the default scorer. Every choice is made on children left out of the training rows."""
+"""Fit a ridge scorer, or adapt one. Every choice is made on children left out of the training rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import scipy.linalg
@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from elva.errors import InputError
 from elva.records import Floats, Ints
+from elva.scoring.vocabulary.entailment import EntailmentScorer
 from elva.scoring.vocabulary.features import SPELLING_BUCKETS, Blocks, Features
 from elva.scoring.vocabulary.ridge import (
     CUES,
@@ -33,7 +34,8 @@ _AXES = 128
 _SHARED_PRIOR = (0.18, 0.07, 0.5, 0.4)
 _WORD_PRIOR = (0.31, 0.14, 0.5, 0.0)
 _PENALTIES = (0.45, 0.7, 1.1)
-_ADAPTING_PENALTIES = (0.7, 2.0, 6.0)
+_ADAPTING_PENALTIES = np.array([1, 3, 9])  # times the noise
+_CUTS_WORTH = 100  # ratings, when new cut points are weighed against those of the adapted model
 
 
 def fit_ridge(
@@ -42,17 +44,27 @@ def fit_ridge(
     """Train from nothing, or learn what `base` gets wrong on these ratings."""
     features = base.features if base else Features(device=device)
     heads = dict(base.heads) if base else {}
-    for task, rated in by_task(ratings).items():
-        if len(rated) > MAX_RATINGS_PER_TASK:
-            raise InputError(f"Over the limit of {MAX_RATINGS_PER_TASK:,} {task} ratings.")
+    for task, rated in within_limit(ratings, MAX_RATINGS_PER_TASK).items():
+        if isinstance(base, EntailmentScorer) and task not in heads:
+            raise InputError(
+                f"The model was not trained on the {task} task, so cannot adapt to it."
+            )
         blocks = features.extract([rating.answer for rating in rated])
         heads[task] = _fit_head(blocks, rated, heads.get(task))
     languages = {*trained_languages(ratings), *(base.languages if base else ())}
-    return RidgeScorer(features, heads, sorted(languages))
+    return (type(base) if base else RidgeScorer)(features, heads, sorted(languages))
+
+
+def within_limit(ratings: Sequence[Rating], limit: int) -> dict[str, list[Rating]]:
+    grouped = by_task(ratings)
+    for task, rated in grouped.items():
+        if len(rated) > limit:
+            raise InputError(f"Over the limit of {limit:,} {task} ratings.")
+    return grouped
 
 
 def _fit_head(blocks: Blocks, rated: Sequence[Rating], base: RidgeHead | None) -> RidgeHead:
-    tensors = dict(base.tensors) if base else _fit_feature_map(blocks)
+    tensors = dict(base.tensors) if base else fit_feature_map(blocks)
     rows = FeatureMap(tensors)(blocks)
     scores = np.array([rating.score for rating in rated])
     words = np.array([rating.answer.item.word for rating in rated])
@@ -62,31 +74,28 @@ def _fit_head(blocks: Blocks, rated: Sequence[Rating], base: RidgeHead | None) -
 
     def attempt(penalty: float) -> tuple[float, Floats, Floats]:
         inverse = _inverse(kernel, penalty)
-        return penalty, inverse, scores - _held_out_errors(inverse, scores - start, children)
+        return penalty, inverse, scores - held_out_errors(inverse, scores - start, children)
 
+    noise = tensors["noise"][0] if "noise" in tensors else _PENALTIES[1]
     penalty, inverse, unseen_child = min(
-        map(attempt, _ADAPTING_PENALTIES if base else _PENALTIES),
+        map(attempt, _ADAPTING_PENALTIES * noise if base else _PENALTIES),
         key=lambda tried: float(np.mean((tried[2] - scores) ** 2)),
     )
     spanish = np.array([rating.answer.language == "es" for rating in rated], np.float32)
-    tensors |= _thresholds("known", unseen_child, scores, spanish)
-    if base is None:
+    tensors |= thresholds("known", unseen_child, scores, spanish)
+    if base:
+        old, new = base.tensors["known_cuts"], tensors["known_cuts"]
+        # A score that these ratings lack keeps its old cut.
+        moved = np.where(np.abs(new - old) < 3, new - old, 0)
+        tensors["known_cuts"] = old + moved * len(rated) / (len(rated) + _CUTS_WORTH)
+    else:
         groups = words if len(set(words)) > 1 else children
-        unseen_word = scores - _held_out_errors(inverse, scores - start, groups)
-        tensors |= _thresholds("new", unseen_word, scores, spanish)
+        unseen_word = scores - held_out_errors(inverse, scores - start, groups)
+        tensors |= thresholds("new", unseen_word, scores, spanish)
 
-    reasons, labels = reason_labels(rated)
-    duals = np.zeros((len(rated), 1 + len(reasons)), np.float32)
-    duals[:, 0] = inverse @ (scores - start)
-    if reasons:
-        given = np.flatnonzero(labels >= 0)
-        targets = np.eye(len(reasons))[labels[given]]
-        duals[given, 1:] = _inverse(kernel[np.ix_(given, given)], penalty) @ targets
-
+    reasons, duals = with_reasons(inverse @ (scores - start), rated, kernel, penalty)
     items = (base.items if base else {}) | {r.answer.item.word: r.answer.item for r in rated}
-    shared = (rows.T @ duals) * tensors["shared_prior"][:, None]
-    per_word = np.stack([rows[words == word].T @ duals[words == word] for word in items])
-    per_word *= tensors["word_prior"][:, None]
+    shared, per_word = weights_from(duals, rows, words, items, tensors)
     intercept = duals.sum(0)
     if base:
         shared[:, 0] += base.tensors["shared"][:, 0]
@@ -96,7 +105,30 @@ def _fit_head(blocks: Blocks, rated: Sequence[Rating], base: RidgeHead | None) -
     return RidgeHead(tensors, items, reasons)
 
 
-def _fit_feature_map(blocks: Blocks) -> dict[str, Floats]:
+def with_reasons(
+    score_duals: Floats, rated: Sequence[Rating], kernel: Floats, penalty: float
+) -> tuple[list[tuple[int, str]], Floats]:
+    """The rubric reasons, and dual weights for the score and each of them. `rated` come first."""
+    reasons, labels = reason_labels(rated)
+    duals = np.zeros((len(score_duals), 1 + len(reasons)), np.float32)
+    duals[:, 0] = score_duals
+    if reasons:
+        given = np.flatnonzero(labels >= 0)
+        targets = np.eye(len(reasons))[labels[given]]
+        duals[given, 1:] = _inverse(kernel[np.ix_(given, given)], penalty) @ targets
+    return reasons, duals
+
+
+def weights_from(
+    duals: Floats, rows: Floats, words: Ints, trained: Iterable[str], tensors: dict[str, Floats]
+) -> tuple[Floats, Floats]:
+    """The shared weights, and those of each trained word."""
+    per_word = np.stack([rows[words == word].T @ duals[words == word] for word in trained])
+    shared = rows.T @ duals
+    return shared * tensors["shared_prior"][:, None], per_word * tensors["word_prior"][:, None]
+
+
+def fit_feature_map(blocks: Blocks) -> dict[str, Floats]:
     dense = np.ma.masked_invalid(np.hstack([blocks[name] for name in DENSE]))
     spread = dense.std(0).filled(0)
     tensors: dict[str, Floats] = {
@@ -146,7 +178,7 @@ def _inverse(kernel: Floats, penalty: float) -> Floats:
     return np.asarray(scipy.linalg.inv(ridged, overwrite_a=True))
 
 
-def _held_out_errors(inverse: Floats, targets: Floats, groups: Ints) -> Floats:
+def held_out_errors(inverse: Floats, targets: Floats, groups: Ints) -> Floats:
     """Each row's error had its whole group been left out, without refitting."""
     duals = inverse @ targets
     errors = np.zeros(len(targets))
@@ -156,15 +188,14 @@ def _held_out_errors(inverse: Floats, targets: Floats, groups: Ints) -> Floats:
     return errors
 
 
-def _thresholds(kind: str, raw: Floats, scores: Ints, spanish: Floats) -> dict[str, Floats]:
-    cuts = []
-    for language in (0, 1):
-        rows = spanish == language
-        enough = rows.sum() >= 100
-        cuts.append(
-            matching_cuts(raw[rows], scores[rows]) if enough else matching_cuts(raw, scores)
-        )
+def thresholds(kind: str, raw: Floats, scores: Ints, spanish: Floats) -> dict[str, Floats]:
     return {
-        f"{kind}_cuts": np.array(cuts),
+        f"{kind}_cuts": np.array([matching_cuts(raw[m], scores[m]) for m in by_language(spanish)]),
         f"{kind}_calibration": fit_calibration(evidence(raw, spanish), scores),
     }
+
+
+def by_language(spanish: Floats) -> list[Ints]:
+    """The English rows and the Spanish ones, or all the rows for a language that has too few."""
+    groups = (np.flatnonzero(spanish == language) for language in (0, 1))
+    return [rows if len(rows) >= 100 else np.arange(len(spanish)) for rows in groups]

@@ -35,16 +35,19 @@ class Recipe:
     settings: Settings = field(default_factory=dict)
     device: str = "auto"
     seed: int = 0
+    for_new_words: bool = True  # without it, a recipe may skip what only unrated words need
 
     def __post_init__(self) -> None:
         if self.base and (self.name != DEFAULT or not isinstance(self.base, RidgeScorer)):
-            raise InputError("Only a model of the default recipe can be adapted.")
-        if self.encoder and self.name == DEFAULT:
+            raise InputError(
+                "Only a model of the ridge or full recipe can be adapted, and without --recipe."
+            )
+        if self.encoder and self.name in _BILINGUAL:
             raise InputError("--encoder applies to the paper's recipes and to koztam.")
 
     def usable(self, ratings: Ratings) -> Ratings:
         """The paper's English BERT cannot read Spanish, so its recipes leave Spanish out."""
-        if self.name == DEFAULT or self.encoder:
+        if self.name in _BILINGUAL or self.encoder:
             return ratings
         english = [rating for rating in ratings.rated if rating.language == "en"]
         if not english:
@@ -53,13 +56,7 @@ class Recipe:
         return Ratings(english, ratings.left_out | ({"not English": dropped} if dropped else {}))
 
     def fit(self, ratings: Sequence[Rating]) -> TrainedScorer:
-        if self.name != DEFAULT:
-            return self._paper().fit(ratings, self.settings)
-        from elva.training.vocabulary.fit_ridge import fit_ridge
-
-        return fit_ridge(
-            ratings, self.base if isinstance(self.base, RidgeScorer) else None, self.device
-        )
+        return _BILINGUAL.get(self.name, _fit_paper)(self, ratings)
 
     def tune(self, ratings: Sequence[Rating], search: Search) -> dict[str, tuple[Any, float, int]]:
         """For each task: the best settings, their 1 - QWK on validation, and the trials run."""
@@ -85,6 +82,27 @@ class Recipe:
         from elva.training.vocabulary.fit_paper import PaperRecipe
 
         return PaperRecipe(self.name, self.encoder or hub.BERT, self.inputs, self.device, self.seed)
+
+
+def _fit_ridge(recipe: Recipe, ratings: Sequence[Rating]) -> TrainedScorer:
+    from elva.training.vocabulary.fit_ridge import fit_ridge
+
+    base = recipe.base if isinstance(recipe.base, RidgeScorer) else None
+    return fit_ridge(ratings, base, recipe.device)
+
+
+def _fit_full(recipe: Recipe, ratings: Sequence[Rating]) -> TrainedScorer:
+    from elva.training.vocabulary.fit_full import FullRecipe
+
+    return FullRecipe(recipe.device, recipe.seed, recipe.for_new_words).fit(ratings)
+
+
+def _fit_paper(recipe: Recipe, ratings: Sequence[Rating]) -> TrainedScorer:
+    return recipe._paper().fit(ratings, recipe.settings)
+
+
+# Any other name is one of the paper's, which gives its loss and its head.
+_BILINGUAL = {"ridge": _fit_ridge, "full": _fit_full}
 
 
 def digest(ratings: Sequence[Rating]) -> str:

@@ -1,31 +1,44 @@
 """Train or evaluate a vocabulary scorer, and keep the record of how it was checked."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from elva.errors import InputError
 from elva.scoring.bundle import Bundle, read_bundle
+from elva.scoring.vocabulary.answers import Judgement
 from elva.scoring.vocabulary.families import bundle_folder, load_scorer
 from elva.training.vocabulary.evaluation import FORMAT, THRESHOLDS, check_columns, evaluate
 from elva.training.vocabulary.ratings import Ratings, check_trainable
 from elva.training.vocabulary.recipes import Recipe, assign_folds, cross_validate, digest
+from elva.training.vocabulary.verdict import Gain, gains_of
 
 Figures = dict[str, Any]
 
 
-def train_validated(
-    recipe: Recipe, ratings: Ratings, folds: int
-) -> tuple[Bundle, Figures, Figures]:
-    """A bundle fitted on every rating, any base model's figures, and its own held-out ones."""
+@dataclass(frozen=True)
+class Trained:
+    """A bundle fitted on every rating, with held-out figures. The last two are for adapting."""
+
+    bundle: Bundle
+    after: Figures
+    before: Figures
+    gains: list[Gain]
+
+
+def train_validated(recipe: Recipe, ratings: Ratings, folds: int) -> Trained:
     rated = ratings.rated
     check_trainable(rated)
     bundle = recipe.fit(rated).bundle()
-    validation = evaluate_recipe(recipe, ratings, "child", folds)
-    covered = [r for r in rated if recipe.base and r.answer.task in recipe.base.tasks]
-    before = (
-        evaluate(covered, recipe.base.judge([r.answer for r in covered])) if recipe.base else {}
-    )
+    judged, validation = _cross_validated(recipe, ratings, "child", folds)
+    before, gains = {}, []
+    if recipe.base:
+        rows = [row for row, rating in enumerate(rated) if rating.answer.task in recipe.base.tasks]
+        covered = [rated[row] for row in rows]
+        unadapted = recipe.base.judge([rating.answer for rating in covered])
+        before = evaluate(covered, unadapted)
+        gains = gains_of(covered, unadapted, [judged[row] for row in rows])
     record = {
         "recipe": recipe.name,
         "training": {
@@ -40,7 +53,8 @@ def train_validated(
             **{task: found["groups"]["language"] for task, found in validation["tasks"].items()},
         },
     }
-    return Bundle(bundle.manifest | record, bundle.tensors), before, validation["tasks"]
+    described = Bundle(bundle.manifest | record, bundle.tensors)
+    return Trained(described, validation["tasks"], before, gains)
 
 
 def evaluate_recipe(
@@ -48,14 +62,21 @@ def evaluate_recipe(
 ) -> Figures:
     check_trainable(ratings.rated)
     check_columns(ratings.rated, by)
+    return _cross_validated(recipe, ratings, split, folds, by)[1]
+
+
+def _cross_validated(
+    recipe: Recipe, ratings: Ratings, split: str, folds: int, by: Sequence[str] = ()
+) -> tuple[list[Judgement], Figures]:
     assigned = assign_folds(ratings.rated, split, folds, recipe.seed)
-    judgements = cross_validate(recipe.fit, ratings.rated, assigned)
+    fit = replace(recipe, for_new_words=split == "word").fit
+    judgements = cross_validate(fit, ratings.rated, assigned)
     how = "at random" if split == "random" else f"by {split}"
     method = f"Recipe {recipe.name}, cross-validated in {len(set(assigned))} folds {how}."
     caution = (
         "Random folds share children, which flatters the figures." if split == "random" else ""
     )
-    return _document(method, caution, ratings, evaluate(ratings.rated, judgements, by))
+    return judgements, _document(method, caution, ratings, evaluate(ratings.rated, judgements, by))
 
 
 def evaluate_model(model: str | None, ratings: Ratings, by: Sequence[str], device: str) -> Figures:

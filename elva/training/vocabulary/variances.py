@@ -1,4 +1,8 @@
-"""Choose the prior variances by the training rows' marginal likelihood (MacKay's updates)."""
+"""Choose the prior variances by the training rows' marginal likelihood (MacKay's updates).
+
+A score is the sum of four linear parts: one for all answers, one for each word, and the same two
+again for written answers alone. Each part has a variance for each block of features.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +11,8 @@ import numpy as np
 import scipy.linalg
 
 from elva.records import Floats, Ints
-from elva.scoring.vocabulary.lessons import SHARED, WORD, WORD_WRITTEN, WRITTEN
 
+SHARED, WORD, WRITTEN, WORD_WRITTEN = range(4)
 _ROUNDS = 10
 _FLOOR = 0.02  # of the noise, which repeated answers would otherwise drive to nothing
 
