@@ -1,4 +1,4 @@
-"""What a few scored answers to one word say about its others: a Gaussian process, in closed form."""
+"""What a few scored answers to a word say about its others: a Gaussian process, in closed form."""
 
 from dataclasses import dataclass
 

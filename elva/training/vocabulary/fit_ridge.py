@@ -1,4 +1,4 @@
-"""Fit a ridge scorer, or adapt one. Every choice is made on children left out of the training rows."""
+"""Fit or adapt a ridge scorer. Every choice is made on children left out of the training rows."""
 
 from collections.abc import Iterable, Sequence
 
