@@ -12,7 +12,6 @@ from support import HEADER, ROOT, SAMPLES, SPEECH, read_csv, scores, write_table
 
 import elva as api
 from elva import Response, Stage, load_items, scoring_pipeline
-from elva.pipelines.score import NOT_VALIDATED
 from elva.text import canonical
 
 
@@ -137,7 +136,7 @@ def test_a_new_word_is_scored_marked_and_matched_to_its_sense():
     )
     assert ("dog" in dog.matched_definition, "tree" in tree.matched_definition) == (True, True)
     assert min(dog.score, tree.score) > wrong.score
-    assert NOT_VALIDATED in dog.reasons
+    assert dog.evidence in ("written", "definition")
 
 
 def test_a_known_word_is_validated_only_in_its_trained_sense():
@@ -149,7 +148,7 @@ def test_a_known_word_is_validated_only_in_its_trained_sense():
     state, rule = typed(
         "condition", "definition", "If you are healthy", "A rule you agree to", items=items
     )
-    assert (NOT_VALIDATED in state.reasons, NOT_VALIDATED in rule.reasons) == (False, True)
+    assert (state.evidence == "rated", rule.evidence == "rated") == (True, False)
 
 
 def test_sample_answers_teach_at_once():

@@ -85,12 +85,11 @@ def test_adapting_shows_before_and_after_and_keeps_other_words(elva, ratings):
     lines = elva("train", ratings, "--out", "model", "--adapt", "--folds", 3).stdout.splitlines()
     before, after = (float(line.split("QWK ")[1][:5]) for line in lines if "QWK" in line)
     assert after > before
+    assert lines[-2].endswith("): better") and lines[-1] == "Use it with --model model"
     assert try_model(elva, "model")[0][0] == "2"
     write_table("other.csv", HEADER, (1, "rigid", "def", "stiff and hard to bend"))
     elva("score", "other.csv", "--model", "model")
-    assert [(r["score"], "not trained" in r["reason"]) for r in scores("other-results")] == [
-        ("2", False)
-    ]
+    assert [(r["score"], r["evidence"]) for r in scores("other-results")] == [("2", "rated")]
 
 
 def test_a_model_refuses_a_task_it_never_saw_and_says_when_it_saw_the_ratings(elva, ratings):
