@@ -19,7 +19,8 @@ from elva.training.vocabulary.ratings import Rating, read_ratings
 from elva.training.vocabulary.recipes import Recipe, assign_folds
 from elva.words.items import Item, ItemBank
 
-_FOLDS, _DRAWS, _DECISIONS = 5, 3, 10
+_FOLDS = {"word": 5, "child": 10}
+_DRAWS, _DECISIONS = 3, 10
 _GROUPS = [(language, task) for language in ("en", "es") for task in TASKS]
 _HEADINGS = ["Answers", "QWK", "95% interval", "Exact", "SMD", "ECE", "Flagged"]
 
@@ -34,8 +35,8 @@ def score(ratings: Sequence[Rating], items: ItemBank, scorer: Scorer) -> list[Sc
 
 
 def folds_of(ratings: Sequence[Rating], split: str) -> Iterable[tuple[list[Rating], list[Rating]]]:
-    pairs = list(zip(ratings, assign_folds(ratings, split, _FOLDS), strict=True))
-    for fold in range(_FOLDS):
+    pairs = list(zip(ratings, assign_folds(ratings, split, _FOLDS[split]), strict=True))
+    for fold in range(_FOLDS[split]):
         yield [r for r, f in pairs if f != fold], [r for r, f in pairs if f == fold]
 
 

@@ -1,7 +1,8 @@
 """The built-in scorer: a ridge on a tuned cross-encoder's reading, which learns new words."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,10 +21,15 @@ from elva.scoring.vocabulary.ridge import (
     evidence,
     is_validated,
 )
+from elva.scoring.vocabulary.spelling import respelt
 from elva.words.items import Item
 
 CONTRADICTED = 0.3  # the reader's score under which any credit is doubted
 _KNOWN_REVIEW_BELOW = 0.6
+_GRAMMAR = frozenset(
+    "a an the i you he she it we they me him us them my your his her its our their this that there "
+    "is are am was were be has have had do does did can will to of in on at someone".split()
+)
 
 
 def opinions(shared: Floats, blocks: Blocks) -> Floats:
@@ -57,6 +63,16 @@ class _Estimate:
 class EntailmentScorer(RidgeScorer):
     features: TunedFeatures
 
+    def judge(self, answers: Sequence[Answer]) -> list[Judgement]:
+        """An answer that earns credit only once it is respelt keeps it, for a person to check."""
+        judged = super().judge(answers)
+        zeros = ((row, respelt(answers[row])) for row, j in enumerate(judged) if not j.score)
+        mended = {row: answer for row, answer in zeros if answer}
+        for row, again in zip(mended, super().judge(list(mended.values())), strict=True):
+            if again.score:
+                judged[row] = replace(again, unsure=True)
+        return judged
+
     def _judge(self, head: RidgeHead, answers: list[Answer]) -> list[Judgement]:
         matched, trained = self._senses(head, answers)
         found, tensors = self._estimate(head, answers, trained), head.tensors
@@ -88,7 +104,7 @@ class EntailmentScorer(RidgeScorer):
                     pick_reason(found.outputs[row, 1:], head.reasons, score),
                     unsure=bool(confidence < limits[kind]),
                     evidence=_evidence(answer, known),
-                    hollow=bool(score and hollow[row]),
+                    hollow=bool(score and (hollow[row] or _is_a_list(answer))),
                 )
             )
         return judgements
@@ -139,6 +155,12 @@ class EntailmentScorer(RidgeScorer):
         numbers = range(bundle.manifest["adapters"])
         adapters = tuple(Adapter(bundle.under(f"adapter {number}")) for number in numbers)
         return TunedFeatures(**bundle.manifest["encoders"], device=device, adapters=adapters)
+
+
+def _is_a_list(answer: Answer) -> bool:
+    """A long sentence without one article, pronoun or helping verb is a heap of keywords."""
+    tokens = re.findall(r"\w+", answer.english)
+    return answer.task == "sentence" and len(tokens) > 4 and _GRAMMAR.isdisjoint(tokens)
 
 
 def _evidence(answer: Answer, known: Item | None) -> Evidence:
