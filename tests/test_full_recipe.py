@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import HEADER, scores, write_table
 
-from elva import hub, metrics
+from elva import Response, hub, metrics, scoring_pipeline
 from elva.scoring.vocabulary.lessons import Prior
 from elva.scoring.vocabulary.reader import Adapter, Reader
 from elva.training.vocabulary import fine_tune, fit_full, hollow, written
@@ -150,8 +150,10 @@ def test_only_a_sure_gain_is_recommended(gains, better):
 
 
 def test_adapting_to_ratings_that_teach_nothing_is_not_recommended(elva):
-    texts = ("a sandwich", "a brave person who saves people", "someone who saves lives")
-    rows = ((n, "hero", "def", texts[n % 3], 2 if n % 3 else 0) for n in range(36))
+    texts = ("a sandwich", "a brave person who saves people", "someone who saves lives") * 12
+    typed = (Response(word="hero", task="definition", transcript=text) for text in texts)
+    answers = enumerate(scoring_pipeline().run(typed))
+    rows = ((child, "hero", "def", answer.transcript, answer.score) for child, answer in answers)
     write_table("ratings.csv", (*HEADER, "score"), *rows)
     said = elva("train", "ratings.csv", "--adapt", "--out", "model", "--folds", 2).stdout
     assert "no clear change" in said and "Keep the model that you have" in said
