@@ -124,3 +124,14 @@ def test_a_manifest_without_extensions_lists_its_folder_once(monkeypatch):
     found = read_responses(folder / "manifest.csv", items=ITEMS)
     assert [Path(r.audio.path).name for r in found] == [f"clip{n}.wav" for n in range(50)]
     assert len(listed) == 1
+
+
+@pytest.mark.parametrize("folder", ["in", "in/2B"])
+def test_a_child_in_the_manifest_and_in_a_file_name_is_one_child(folder):
+    Path(folder).mkdir(parents=True)
+    for name in ("memo.wav", "017_hero_def.wav"):
+        Path(folder, name).write_bytes(b"sound")
+    header = ("file", "student", "word", "task")
+    write_table(f"{folder}/manifest.csv", header, ("memo.wav", "017", "erupt", "def"))
+    listed, named = read_responses("in")
+    assert (listed.student, listed.classroom) == ("017", named.classroom) == (named.student, "")

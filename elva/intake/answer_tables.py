@@ -10,6 +10,7 @@ from elva.errors import InputError
 from elva.intake import headings
 from elva.intake.children import child_key
 from elva.intake.dates import date_in_cell, settle_dates
+from elva.intake.folders import is_manifest
 from elva.intake.headings import COLUMNS, AnswerColumn
 from elva.intake.name_parts import Part, PartReader, parse_task, parse_wave
 from elva.intake.names import Name
@@ -60,9 +61,10 @@ def read_entries(
     entries: list[Entry] = []
     sheets = [table.sheet for table in tables]
     read = functools.partial(_read_name, reader)
+    # The study's tables name their wave in the file: definition-pre.csv. "manifest" names nothing.
+    stem = "" if is_manifest(path) else path.stem
     for table in tables:
-        # The study's sheets name their wave in the file: definition-pre.csv.
-        around = [read(name) for name in (*context, path.stem, table.sheet)]
+        around = [read(name) for name in (*context, stem, table.sheet)]
         sheet = _Sheet(_with_tasks_row(table, items), items, notes)
         entries += sheet.entries(around, read, stacked=sheets.count(table.sheet) > 1)
     if not entries:

@@ -47,7 +47,7 @@ def contents_of(root: Path) -> Contents:
         paths = files.find_files(root)
     contents = Contents()
     for path in paths:
-        if re.fullmatch(r"manifest(\.\w+)+", path.name.lower()) and is_table(path):
+        if is_manifest(path):
             if twin := next((m for m in contents.manifests if m.parent == path.parent), None):
                 raise InputError(f"{path.parent} has {twin.name} and {path.name}. Keep one.")
             contents.manifests.append(path)
@@ -61,6 +61,11 @@ def contents_of(root: Path) -> Contents:
 def is_table(path: Path) -> bool:
     """Whether `path` is named as a table."""
     return path.suffix.lower() in TABLE_SUFFIXES
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether `path` has the name under which a folder lists its recordings."""
+    return bool(re.fullmatch(r"manifest(\.\w+)+", path.name.lower())) and is_table(path)
 
 
 def is_recording(path: Path) -> bool:
