@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from elva import hub
 from elva.errors import ModelError
-from elva.text import canonical, words
+from elva.text import answer_language, canonical, words
 from elva.words.bank import PARTS, SUBJECTS, Sense
+from elva.words.glosses import glossed
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +87,8 @@ def by_words(definition: str, senses: Senses) -> Senses | None:
     quoted = tuple(sense for sense in senses if tokens in map(words, sense.definitions))
     if found := quoted or translated(senses, definition):
         return found
-    own = stems(definition) - stems(senses[0].word)
+    english = glossed(tokens) if answer_language(definition)[0] == "es" else tokens
+    own = stems(" ".join(english)) - stems(senses[0].word)
     shared = [len(own & _described(sense)) for sense in senses]
     best, second, *_ = sorted([*shared, 0], reverse=True)
     if best >= max(2, len(own) / 2, second + 2):
