@@ -105,7 +105,9 @@ def unseen_words(table: Path, recipe: Recipe) -> None:
 
 def reviewed(scored: Sequence[Scored], children: Sequence[str]) -> list[object]:
     """Pooled over the classes. A reviewed answer has the rater's score."""
-    first, decided, rest = [], [], []
+    first: list[Scored] = []
+    decided: list[Scored] = []
+    rest: list[Scored] = []
     for answers in classes.classes(scored, children, _DRAWS):
         done, waiting = classes.review(answers)
         first, decided, rest = [*first, *answers], [*decided, *done], [*rest, *waiting]

@@ -38,9 +38,8 @@ def main(table: Path, english: int, spanish: int, asr: str) -> None:
     folds = assign_folds(ratings, "child", 5)
     generator, rows = np.random.default_rng(0), []
     with tempfile.TemporaryDirectory() as model:
-        Recipe().fit([r for r, f in zip(ratings, folds, strict=True) if f]).bundle().save(
-            Path(model)
-        )
+        training = [r for r, f in zip(ratings, folds, strict=True) if f]
+        Recipe("full", for_new_words=False).fit(training).bundle().save(Path(model))
         pipeline = scoring_pipeline(model=model, asr=asr)
         for language, count, voices in (
             ("en", english, list(VOICES)),

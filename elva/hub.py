@@ -128,7 +128,7 @@ def _counted(repository: str) -> Iterator[Any]:
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             self.in_bytes, self.counted = options.get("unit") == "B", 0
-            super().__init__(*arguments, **options)
+            super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> Any:
             if self.in_bytes:  # there is one bar for the network, and one for the disk

@@ -136,7 +136,7 @@ def test_a_new_word_is_scored_marked_and_matched_to_its_sense():
     )
     assert ("dog" in dog.matched_definition, "tree" in tree.matched_definition) == (True, True)
     assert min(dog.score, tree.score) > wrong.score
-    assert dog.evidence in ("written", "definition")
+    assert dog.evidence == "reviewed"  # the table has sample answers of its own
 
 
 def test_a_known_word_is_validated_only_in_its_trained_sense():

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 
@@ -100,7 +100,7 @@ def _file_digest(path: str, stamp: tuple[int, int]) -> str:
     with _open(path) as stream:
         if stamp[0] > 500_000_000:  # refuse an overlong file before reading all of it
             _check_length(stream)
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(io.BufferedIOBase, stream), "sha256").hexdigest()
 
 
 def _container(stream: BinaryIO, **options: str) -> Any:

@@ -6,9 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from elva.dialogue.prompts import (
-    likeness,
-)
+from elva.dialogue.prompts import likeness
 from elva.doubts import (
     HOLLOW,
     NOT_VALIDATED,
@@ -53,6 +51,11 @@ class Score(Stage[Response]):
     def scorer(self) -> Scorer:
         """The model, which is loaded on first use."""
         return self._loaded[1]
+
+    @scorer.setter
+    def scorer(self, scorer: Scorer) -> None:
+        self.model = scorer
+        vars(self).pop("_loaded", None)
 
     @cached_property
     def _loaded(self) -> tuple[str, Scorer]:

@@ -39,7 +39,7 @@ class Design:
         masks = [(WRITTEN, is_written)]
         for word in np.unique(self.words):
             masks += [(WORD, self.words == word), (WORD_WRITTEN, (self.words == word) & is_written)]
-        squares = [(part, np.ix_(mask, mask)) for part, mask in masks]
+        squares = [(part, np.ix_(*[np.flatnonzero(mask)] * 2)) for part, mask in masks]
         return [(part, (a, b), self._products[:, a, b]) for part, (a, b) in squares]
 
     def kernel(self, variances: Floats, noise: Floats) -> Floats:
