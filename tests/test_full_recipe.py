@@ -11,7 +11,7 @@ from support import HEADER, scores, write_table
 from elva import Response, hub, metrics, scoring_pipeline
 from elva.scoring.vocabulary.lessons import Prior
 from elva.scoring.vocabulary.reader import Adapter, Reader
-from elva.training.vocabulary import fine_tune, fit_full, hollow, written
+from elva.training.vocabulary import fine_tune, hollow, written
 from elva.training.vocabulary.fine_tune import Example, Tuning
 from elva.training.vocabulary.variances import SHARED, WORD, Design
 from elva.training.vocabulary.verdict import Gain, is_better
@@ -35,7 +35,7 @@ def rated_table(words):
 def test_the_full_recipe_trains_a_model_for_new_words_and_resumes(elva, monkeypatch):
     everything, every_hollow = written.written_examples, hollow.hollow_examples
     monkeypatch.setattr(written, "written_examples", lambda *a: everything(*a)[:48])
-    monkeypatch.setattr(fit_full, "hollow_examples", lambda task: list(every_hollow(task))[:16])
+    monkeypatch.setattr(hollow, "hollow_examples", lambda task: list(every_hollow(task))[:16])
     train = ("train", rated_table(WORDS), "--recipe", "full", "--folds", 2, "--out")
     elva(*train, "model")
     manifest = json.loads(Path("model/manifest.json").read_text())

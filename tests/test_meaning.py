@@ -25,6 +25,7 @@ def scored(word, task, text, items=None):
         ("transparent", "definition", "you cannot see through it"),
         ("melt", "definition", "cuando el agua se hace hielo"),
         ("gravity", "sentence", "Gravity is the word on my spelling list because we have a test"),
+        ("evaporate", "definition", "sun up the puddle is air water of goes the"),
         ("habitat", "sentence", "forest habitat animals trees live food water"),
     ],
 )

@@ -89,7 +89,7 @@ class EntailmentScorer(RidgeScorer):
         scores = {kind: cut(raw, found.spanish, tensors[f"{kind}_cuts"]) for kind in cues}
         chances = {kind: calibrated(cues[kind], tensors[f"{kind}_calibration"]) for kind in cues}
         limits = {"known": _KNOWN_REVIEW_BELOW, "new": tensors["review_below"][0]}
-        hollow = (found.rows @ tensors["hollow"] > 0) | (found.reading < CONTRADICTED)
+        hollow = (found.rows @ tensors["hollow"] > 0).any(1) | (found.reading < CONTRADICTED)
         judgements = []
         for row, (answer, known) in enumerate(zip(answers, trained, strict=True)):
             kind = "known" if known else "new"

@@ -18,9 +18,8 @@ from elva.scoring.vocabulary.reader import Adapter
 from elva.scoring.vocabulary.ridge import DENSE, FeatureMap, RidgeHead
 from elva.storage import private_folder
 from elva.training.splits import fold_numbers
-from elva.training.vocabulary import fit_ridge, written
+from elva.training.vocabulary import fit_ridge, hollow, written
 from elva.training.vocabulary.fine_tune import Example, Tuning, fine_tune
-from elva.training.vocabulary.hollow import fit_hollow, hollow_examples
 from elva.training.vocabulary.new_words import HeldOut, fit_new_words
 from elva.training.vocabulary.ratings import Rating, trained_languages
 from elva.training.vocabulary.variances import SHARED, WORD, WORD_WRITTEN, WRITTEN, Design, invert
@@ -91,9 +90,9 @@ class FullRecipe:
         readings = np.zeros(len(rated), np.float32)
         for fold in range(_TUNING_FOLDS):
             others, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            second = self._second_adapter(features, [rated[row] for row in others])
+            second = self._second_adapter(features, [rated[row] for row in others.tolist()])
             reader = replace(features.reader, adapters=(*features.adapters, second))
-            pairs = features.pairs([rated[row].answer for row in held])
+            pairs = features.pairs([rated[row].answer for row in held.tolist()])
             readings[held] = reader.read(pairs).tuned_score
         return readings
 
@@ -134,10 +133,18 @@ def _fit_head(features: TunedFeatures, rated: Sequence[Rating], tuned: Floats | 
     held_out = HeldOut(rows, unseen_word, scores, words, is_written, spanish)
     tensors |= fit_new_words(held_out, prior_of(tensors))
 
-    examples, is_hollow = zip(*hollow_examples(task), strict=True)
-    example_rows = FeatureMap(tensors)(replace(features, keep_states=False).extract(examples))
-    credited = np.flatnonzero(scores[real] > 0)
-    hollow = fit_hollow(rows[credited], words[credited], example_rows, np.array(is_hollow))
+    credited, checks = np.flatnonzero(scores[real] > 0), []
+    for examples, alarms in (
+        (hollow.hollow_examples(task), hollow.HOLLOW_ALARMS),
+        (hollow.jumbled_examples(task), hollow.JUMBLED_ALARMS),
+    ):
+        shown, is_hollow = zip(*examples, strict=True)
+        shown_rows = FeatureMap(tensors)(replace(features, keep_states=False).extract(shown))
+        checks.append(
+            hollow.fit_hollow(
+                rows[credited], words[credited], shown_rows, np.array(is_hollow), alarms
+            )
+        )
 
     kernel = design.kernel(variances, np.zeros(2))
     reasons, duals = fit_ridge.with_reasons(inverse @ targets, rated, kernel, noise[0])
@@ -147,6 +154,6 @@ def _fit_head(features: TunedFeatures, rated: Sequence[Rating], tuned: Floats | 
         "per_word": per_word.astype(np.float16),
         "intercept": np.r_[scores[real].mean(), np.zeros(len(reasons))].astype(np.float32),
         "written": rows.T @ (duals[:, 0] * is_written) * priors[WRITTEN],
-        "hollow": hollow,
+        "hollow": np.column_stack(checks),
     }
     return RidgeHead(tensors, items, reasons)

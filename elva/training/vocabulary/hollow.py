@@ -11,7 +11,9 @@ from elva.training.vocabulary.fit_ridge import held_out_errors
 from elva.training.vocabulary.variances import invert
 from elva.words import bank
 
-_FALSE_ALARMS = 0.04  # of the real answers that raters credited
+# The share of credited real answers that each check may doubt.
+HOLLOW_ALARMS, JUMBLED_ALARMS = 0.04, 0.01
+_SHORTEST_JUMBLE = 5  # fewer words often make sense in another order
 _PENALTY, _REAL_PENALTY = 0.3, 1.0
 
 
@@ -29,7 +31,19 @@ def hollow_examples(task: str) -> Iterator[tuple[Answer, bool]]:
             yield Answer(" ".join(generator.permutation(keywords)), answer.item, task), True
 
 
-def fit_hollow(credited: Floats, words: Ints, examples: Floats, is_hollow: Floats) -> Floats:
+def jumbled_examples(task: str) -> Iterator[tuple[Answer, bool]]:
+    """The bank's sound answers as written and with their words shuffled, and which is which."""
+    generator = np.random.default_rng(0)
+    for answer, is_hollow in hollow_examples(task):
+        tokens = answer.plain.split()
+        if not is_hollow and len(tokens) >= _SHORTEST_JUMBLE:
+            yield answer, False
+            yield Answer(" ".join(generator.permutation(tokens)), answer.item, task), True
+
+
+def fit_hollow(
+    credited: Floats, words: Ints, examples: Floats, is_hollow: Floats, false_alarms: float
+) -> Floats:
     """Weights whose product with a row is positive if it is hollow. The last feature is constant.
 
     `credited` are real answers to `words`, and the threshold is set with each word held out.
@@ -42,5 +56,5 @@ def fit_hollow(credited: Floats, words: Ints, examples: Floats, is_hollow: Float
     inverse = invert(kernel)
     unseen = -held_out_errors(inverse, targets, np.r_[words, [""] * len(examples)])[: len(words)]
     weights = rows.T @ (inverse @ targets)
-    weights[-1] -= np.quantile(unseen, 1 - _FALSE_ALARMS)
+    weights[-1] -= np.quantile(unseen, 1 - false_alarms)
     return np.asarray(weights)
