@@ -136,7 +136,7 @@ def test_forget_leaves_no_trace_of_one_child(elva, own_home):
     for source, name in (
         ("001_hero", "child77_hero_def"),
         ("001_erupt", "child77_gravity_def"),
-        ("002_measure", "other_measure_def"),
+        ("002_measure", "child88_measure_def"),
     ):
         shutil.copy(SAMPLES / "recordings" / f"{source}_definition.wav", f"in/{name}.wav")
     write_table("in/manifest.csv", ("file", "student"), ("child77_gravity_def.wav", "child77"))
@@ -148,7 +148,9 @@ def test_forget_leaves_no_trace_of_one_child(elva, own_home):
     folder.refresh()
     elva("export", "in-results", "--format", "jsonl")
     said = elva("forget", "child77").stdout
-    assert all(part in said for part in ("2 cached transcripts", "1 review decisions", "2 answers"))
+    assert all(
+        part in said for part in ("2 cached transcripts", "1 review decision in", "2 answers")
+    )
     stored = b"".join(
         p.read_bytes() for f in (own_home, Path("in-results")) for p in f.rglob("*") if p.is_file()
     )
@@ -159,7 +161,7 @@ def test_forget_leaves_no_trace_of_one_child(elva, own_home):
         True,
     ]
     assert not list(own_home.glob("vectors/answers*"))
-    assert [(r["student"], r["human_score"]) for r in scores("in-results")] == [("other", "1")]
+    assert [(r["student"], r["human_score"]) for r in scores("in-results")] == [("child88", "1")]
     assert len(list(Path("in").glob("*.wav"))) == 3
     elva("forget", "child77", status=2)
 
