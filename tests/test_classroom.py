@@ -121,6 +121,22 @@ def test_sizes_and_rates_are_limited(space, room, monkeypatch):
     assert [guess("/join", json={"code": code}).status_code for code in codes] == [400, 400, 429]
 
 
+def test_a_full_room_refuses_a_new_device_and_keeps_those_it_has(room):
+    devices, code = [room.device() for _ in range(60)], {"code": room.code}
+    extra = room.app.test_client()
+    assert "60 devices have joined" in extra.post("/join", json=code).json["error"]
+    assert extra.get("/").status_code == 403
+    assert devices[0].post("/join", json=code).status_code == 200
+    assert {device.get("/").status_code for device in devices} == {200}
+
+
+def test_an_address_that_asks_too_often_does_not_hold_up_another(room, monkeypatch):
+    monkeypatch.setattr(door, "REQUESTS", door.RateLimitItemPerDay(3, namespace="requests"))
+    ask = room.app.test_client().get
+    assert [ask("/join").status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert ask("/join", environ_base={"REMOTE_ADDR": "127.0.0.2"}).status_code == 200
+
+
 def test_a_device_is_not_told_the_teachers_paths(space, room, monkeypatch):
     def full(*arguments):
         raise StorageError(f"Cannot write {space.folder.path}.")
