@@ -41,6 +41,36 @@ def test_agreement_matches_scikit_learn_and_scipy(pairs):
     assert float(soft) == pytest.approx(kappa, abs=1e-5)
 
 
+@given(PAIRS, st.integers(1, 3))
+def test_a_subgroups_differences_are_in_the_populations_spread(pairs, size):
+    human, machine = pairs
+    assume(np.ptp(human) and np.ptp(machine))
+    found = metrics.agreement(human[:size], machine[:size], ["a"] * size, (human, machine))
+    spread = np.sqrt((stats.tvar(human) + stats.tvar(machine)) / 2)
+    assert found["smd"] == pytest.approx(np.mean(machine[:size] - human[:size]) / spread)
+    gaps = stats.zscore(machine, ddof=1) - stats.zscore(human, ddof=1)
+    assert found["dsm"] == pytest.approx(gaps[:size].mean(), abs=1e-9)
+
+
+@pytest.mark.parametrize("rater_noise", [0.2, 0.8])
+def test_prmse_recovers_accuracy_on_true_scores_however_noisy_the_raters(rater_noise):
+    generator = np.random.default_rng(0)
+    true = generator.normal(size=40_000)
+    ratings = true[:, None] + generator.normal(0, rater_noise, (len(true), 3))
+    ratings[:, 1:][generator.random((len(true), 2)) < 0.7] = np.nan
+    machine = true + generator.normal(0, 0.5, len(true))
+    assert metrics.prmse(ratings, machine) == pytest.approx(1 - 0.5**2, abs=0.02)
+    assert np.isnan(metrics.prmse(ratings[:, :1], machine))
+
+
+def test_degradation_uses_only_answers_that_two_people_rated():
+    ratings = np.array([[0, 0], [1, 1], [2, 2], [2, 1], [0, np.nan]])
+    first, second, machine = np.array([[0, 1, 2, 2], [0, 1, 2, 1], [0, 2, 1, 1]])
+    against = (metrics.qwk(first, machine) + metrics.qwk(second, machine)) / 2
+    found = metrics.shared_qwks(ratings, np.array([*machine, 2]))
+    assert found == pytest.approx((metrics.qwk(first, second), against))
+
+
 def test_calibration_matches_scikit_learn():
     generator = np.random.default_rng(0)
     confidence = generator.random(500)
@@ -61,6 +91,10 @@ def test_undefined_agreement_is_not_a_number():
 def test_intervals_resample_children_not_answers():
     human, machine = np.random.default_rng(0).integers(0, 3, (2, 20)).repeat(25, axis=1)
     by_child = np.ptp(metrics.qwk_interval(human, machine, np.arange(20).repeat(25)))
+    (again,) = metrics.intervals(
+        lambda rows: [metrics.qwk(human[rows], machine[rows])], np.arange(20).repeat(25)
+    )
+    assert np.ptp(again) == pytest.approx(by_child)
     assert by_child > 3 * np.ptp(metrics.qwk_interval(human, machine, np.arange(500)))
 
 

@@ -32,6 +32,7 @@ class Decision:
     second: bool = False  # a blind rating beside a verdict that it does not replace
     batch: int = 0  # shared by the machine's scores that were accepted together
     id: int = 0  # later decisions have higher ones
+    settles: bool = False  # a third person's verdict on an answer whose raters disagree
 
     @property
     def accepted(self) -> bool:

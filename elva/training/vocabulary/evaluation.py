@@ -14,8 +14,7 @@ from elva.tables import key_of
 from elva.training.vocabulary.ratings import Rating, by_task
 
 FORMAT = 1
-# The usual limits for operational scoring (Williamson, Xi and Breyer 2012).
-THRESHOLDS = {"qwk": 0.70, "degradation": 0.10, "smd": 0.15, "subgroup_smd": 0.10}
+THRESHOLDS = metrics.THRESHOLDS
 MACHINE = "machine"
 
 Pairs = Sequence[tuple[Rating, Judgement]]
@@ -52,9 +51,9 @@ def without_nan(value: Any) -> Any:
     return value
 
 
-def summary(pairs: Pairs) -> dict[str, float]:
+def summary(pairs: Pairs, population: metrics.Population | None = None) -> dict[str, float]:
     human, machine, confidence = _arrays(pairs)
-    return metrics.agreement(human, machine, [r.child for r, _ in pairs]) | {
+    return metrics.agreement(human, machine, [r.child for r, _ in pairs], population) | {
         "ece": metrics.calibration_error(confidence, human == machine),
         "qwk_after_review": metrics.qwk_after_review(human, machine, confidence, 0.2),
     }
@@ -86,7 +85,9 @@ def _task(pairs: Pairs, by: Sequence[str]) -> dict[str, Any]:
         ],
         "groups": {
             column: {
-                value: summary([p for p, v in zip(pairs, values, strict=True) if v == value])
+                value: summary(
+                    [p for p, v in zip(pairs, values, strict=True) if v == value], (human, machine)
+                )
                 for value in sorted(set(values))
             }
             for column, values in labels.items()
@@ -111,6 +112,6 @@ def _raters(pairs: Pairs) -> dict[str, Any] | None:
             table.append({"first": first, "second": second, "n": len(both), "qwk": kappa})
     if not table:
         return None
-    among = float(np.mean([row["qwk"] for row in table if row["second"] != MACHINE]))
-    against = float(np.mean([row["qwk"] for row in table if row["second"] == MACHINE]))
+    given = np.array([[row.get(name, np.nan) for name in people] for row in rows])
+    among, against = metrics.shared_qwks(given, np.array([row[MACHINE] for row in rows]))
     return {"pairs": table, "human": among, "machine": against, "degradation": among - against}
