@@ -209,6 +209,7 @@ class Passage(Record):
         hardest_text: That window's text.
         formulas: Each classic readability formula's value.
         item_words: The item bank's words that it uses.
+        given_text: The text as it came, once `text` has been tidied. KOZTAM's weights read this.
     """
 
     id: str
@@ -222,3 +223,4 @@ class Passage(Record):
     hardest_text: str = ""
     formulas: dict[str, float] = field(default_factory=dict, hash=False)
     item_words: tuple[str, ...] = ()
+    given_text: str = field(default="", repr=False)
