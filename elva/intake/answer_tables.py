@@ -1,6 +1,7 @@
 """Read responses from tables: manifests of recordings, and typed answers, long or wide."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ class Entry:
     """One response as a table gives it. `text` is None where the table has no typed answers."""
 
     place: str
+    row: int
     name: Name
     text: str | None
     file: str = ""
@@ -40,29 +42,34 @@ class Entry:
 
 
 def read_entries(
-    path: Path, context: Sequence[str], items: ItemBank, reader: PartReader, notes: list[str]
+    source: Path | Table,
+    context: Sequence[str],
+    items: ItemBank,
+    reader: PartReader,
+    notes: list[str],
 ) -> list[Entry]:
     """The responses in every sheet of a table.
 
     Args:
-        path: The table.
+        source: The table's file, or a table in memory.
         context: The names of the folders above it that may give a class or a wave.
         items: The words being assessed.
         reader: Reads the names of the table and its sheets.
         notes: Gains a sentence about each sheet or column that was not read as answers.
     """
-    tables = read_tables(
-        path,
-        lambda row: headings.is_header(row, items),
-        _WANTED,
-        notes,
-        restarts=headings.names_children,
-    )
+    is_header = functools.partial(headings.is_header, items=items)
+    if isinstance(source, Table):
+        if not is_header(source.headings):
+            has = ", ".join(source.headings[:20]) or "none"
+            raise InputError(f"{source.name} needs {_WANTED}. Its columns are: {has}.")
+        path, tables, stem = source.path, [source], ""
+    else:
+        tables = read_tables(source, is_header, _WANTED, notes, restarts=headings.names_children)
+        # The study's tables name their wave in the file: definition-pre.csv. A manifest does not.
+        path, stem = source, "" if is_manifest(source) else source.stem
     entries: list[Entry] = []
     sheets = [table.sheet for table in tables]
     read = functools.partial(_read_name, reader)
-    # The study's tables name their wave in the file: definition-pre.csv. "manifest" names nothing.
-    stem = "" if is_manifest(path) else path.stem
     for table in tables:
         around = [read(name) for name in (*context, stem, table.sheet)]
         sheet = _Sheet(_with_tasks_row(table, items), items, notes)
@@ -70,6 +77,17 @@ def read_entries(
     if not entries:
         raise InputError(f"{path} has a header but no answers.")
     return entries
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """`names`, with each repeat told apart from the first: `notes`, `notes (2)`."""
+    taken, result = set(names), list[str]()
+    for name in names:
+        if name and name in result:
+            name = next(new for n in itertools.count(2) if (new := f"{name} ({n})") not in taken)
+        taken.add(name)
+        result.append(name)
+    return result
 
 
 def _read_name(reader: PartReader, name: str) -> Part:
@@ -137,7 +155,9 @@ class _Sheet:
         # The class and the date stay among the table's own columns, as they were typed.
         used = {children.column, *(column.index for column in self._answers)}
         used |= {index for role, index in self._columns.items() if role not in ("class", "date")}
-        others = [(i, h) for i, h in enumerate(self._table.headings) if h and i not in used]
+        others = [
+            (i, h) for i, h in enumerate(numbered(self._table.headings)) if h and i not in used
+        ]
         self._name_unread(rows, others)
         layout = self._wide if self._answers else self._long
         pairs = list(layout(rows, names, others))
@@ -247,6 +267,7 @@ class _Sheet:
         for row, name in zip(rows, names, strict=True):
             entry = Entry(
                 place=row.place,
+                row=row.number,
                 name=name,
                 text=None if column("text") is None else row.at(column("text")),
                 file=row.at(column("file")),
@@ -272,6 +293,7 @@ class _Sheet:
                 if row.at(column.index):  # an empty cell is an item that was not asked
                     entry = Entry(
                         place=f"{row.place}, {self._table.headings[column.index]}",
+                        row=row.number,
                         name=replace(
                             name,
                             words=(column.word,) if column.word else name.words,

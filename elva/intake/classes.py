@@ -18,6 +18,7 @@ class Found:
     groups: tuple[str, ...] = ()  # its folders, table or sheet, where they name no item or wave
     rivals: tuple[str, ...] = ()  # names of which any could be the child
     in_folder: bool = False  # the groups are folders of children, which are classes as a rule
+    row: int | None = None  # its number in a table
 
 
 def with_classes(found: Sequence[Found], given: str, notes: list[str]) -> list[Response]:

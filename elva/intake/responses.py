@@ -19,7 +19,7 @@ from elva.intake.name_parts import PartReader, parse_task
 from elva.intake.names import Name, parse_paths
 from elva.intake.word_lists import load_items
 from elva.records import Recording, Response
-from elva.tables import key_of
+from elva.tables import Table, key_of
 from elva.text import headword
 from elva.words.items import ItemBank
 from elva.words.lookup import listed_name, name_of
@@ -52,23 +52,10 @@ def read_responses(
             and each class that was inferred. Without it, they are logged as warnings.
     """
     intake = Intake(items or load_items(), word, task, wave)
-    found = intake.gather([Path(path) for path in paths])
-    responses = with_classes(found, classroom, intake.notes)
-    # One recording, or a table with no children at all, can be scored without knowing whose it is.
-    if any(r.student for r in responses) or sum(bool(r.file) for r in responses) > 1:
-        responses = [
-            r if r.student or r.status or each.rivals else r.flagged(UNNAMED_CHILD)
-            for r, each in zip(responses, found, strict=True)
-        ]
-    responses = [
-        r.flagged(WHICH_CHILD.naming(" or ".join(each.rivals)))
-        if each.rivals and not r.status
-        else r
-        for r, each in zip(responses, found, strict=True)
-    ]
+    found = intake.settled([Path(path) for path in paths], classroom)
     for note in dict.fromkeys(intake.notes):
         (log.warning if notes is None else notes.append)(note)
-    return flag_duplicates(responses)
+    return [each.response for each in found]
 
 
 @dataclass(frozen=True)
@@ -95,14 +82,37 @@ class Intake:
         self._reader = PartReader([*self.items, *given])
         self._locator = folders.Locator()
 
-    def read(self, path: Path) -> Iterator[tuple[str, Response]]:
+    def settled(self, sources: Sequence[Path] | Table, classroom: str = "") -> list[Found]:
+        """Everything in `sources`, with its class and any doubt about whose it is."""
+        found = self.gather(sources)
+        responses = with_classes(found, classroom, self.notes)
+        # One recording, or a table with no children at all, needs nobody to belong to.
+        if any(r.student for r in responses) or sum(bool(r.file) for r in responses) > 1:
+            responses = [
+                r if r.student or r.status or each.rivals else r.flagged(UNNAMED_CHILD)
+                for r, each in zip(responses, found, strict=True)
+            ]
+        responses = [
+            r.flagged(WHICH_CHILD.naming(" or ".join(each.rivals)))
+            if each.rivals and not r.status
+            else r
+            for r, each in zip(responses, found, strict=True)
+        ]
+        pairs = zip(found, flag_duplicates(responses), strict=True)
+        return [replace(each, response=response) for each, response in pairs]
+
+    def read(self, path: Path | Table) -> Iterator[tuple[str, Response]]:
         """Each response in `path`, with the place that it came from. Any notes are logged."""
-        yield from ((each.place, each.response) for each in self.gather([path]))
+        found = self.gather(path if isinstance(path, Table) else [path])
+        yield from ((each.place, each.response) for each in found)
         while self.notes:
             log.warning(self.notes.pop(0))
 
-    def gather(self, paths: Sequence[Path]) -> list[Found]:
-        """Everything in `paths`, in their order."""
+    def gather(self, paths: Sequence[Path] | Table) -> list[Found]:
+        """Everything in `paths`, in their order, or in a table in memory."""
+        if isinstance(paths, Table):
+            entries = read_entries(paths, (), self.items, self._reader, self.notes)
+            return self._entries(paths.path, entries)
         whole = [Path(os.path.abspath(path)) for path in paths]
         homes = [p if p.is_dir() or archives.is_zip(p) else p.parent for p in whole]
         top = _common_folder(homes)
@@ -162,6 +172,9 @@ class Intake:
         above = _under(top, Path(os.path.abspath(path))).parent.parts
         context = (self._reader.read_top(top.name).classroom, *above)
         entries = read_entries(path, context, self.items, self._reader, self.notes)
+        return self._entries(path, entries)
+
+    def _entries(self, path: Path, entries: Sequence[Entry]) -> list[Found]:
         files = {e.file: Path(e.file.replace("\\", "/")) for e in entries if e.file}
         parts = [folders.name_parts(relative) for relative in files.values()]
         names = parse_paths(
@@ -190,7 +203,7 @@ class Intake:
             response = response.failed(f"The answer at {entry.place} {cause}.")
         elif isinstance(response.audio, Recording) and folders.in_cloud(Path(response.audio.path)):
             response = response.failed(_IN_CLOUD)
-        return Found(entry.place, response, name.groups, name.rivals)
+        return Found(entry.place, response, name.groups, name.rivals, row=entry.row)
 
     def _matched(self, response: Response, name: Name, from_file_name: bool) -> Response:
         named_words = [self._name_of(word) or headword(word) for word in name.words]
