@@ -70,9 +70,9 @@ def evaluate(
             method = Recipe(recipe, None, encoder, inputs, tuned, device, seed)
             result = validated.evaluate_recipe(
                 method, method.usable(ratings), split or "child", folds or 10, by
-            )
+            ).figures
         else:
-            result = validated.evaluate_model(model, ratings, by, device)
+            result = validated.evaluate_model(model, ratings, by, device).figures
         lines = [agreement_lines(result["tasks"])]
     if result["caution"]:
         log.warning("%s", result["caution"])

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from elva.intake.responses import Intake
 from elva.pipelines.stages import DetectDontKnow, MatchItems, SetAsideExaminer
 from elva.records import SCORES, TASKS, Ints, Response
 from elva.scoring.vocabulary.answers import Answer
-from elva.tables import key_of, parse_number
+from elva.tables import Table, key_of, parse_number
 from elva.words.items import ItemBank
 from elva.words.lookup import AnyWord
 
@@ -37,6 +37,7 @@ class Rating:
     reason: str = ""
     raters: dict[str, int] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)  # by `key_of` their heading
+    source: Response = Response()  # its row, as it was read
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ class Ratings:
     left_out: dict[str, int]
 
 
-def read_ratings(paths: Sequence[Path], items: ItemBank) -> Ratings:
+def read_ratings(paths: Sequence[Path | Table], items: ItemBank) -> Ratings:
     """Rated attempts. DK, NR and unrated rows are left out, and counted."""
     rated, left_out = [], Counter[str]()
     items = AnyWord(items)
     for path in paths:
-        if path.is_dir():  # a results folder: only its reviewed rows have a `human_score`
-            path = path / "scores.csv"
+        if isinstance(path, Path) and path.is_dir():
+            path = path / "scores.csv"  # only its reviewed rows have a `human_score`
         places, read = zip(*Intake(items).read(path), strict=True)
         triaged = (SetAsideExaminer(items) | MatchItems(items) | DetectDontKnow(items))(read)
         for place, response in zip(places, triaged, strict=True):
@@ -73,14 +74,10 @@ def _rating(place: str, response: Response, items: ItemBank) -> Rating | str:
     columns = {key_of(k): v for k, v in response.extra.items()} | {"wave": response.wave}
     if response.status in ("DK", "NR"):
         return response.status
-    raters = {
-        heading: score
-        for heading, cell in response.extra.items()
-        if _RATER.fullmatch(key_of(heading)) and not key_of(heading).endswith(_ABOUT_RATERS)
-        if (score := _score(cell, place)) is not None
-    }
-    main = next((columns[name] for name in _SCORE if name in columns), None)
-    score = next(iter(raters.values()), None) if main is None else _score(main, place)
+    main, others = rating_columns(response.extra)
+    given = ((heading, parse_rating(response.extra[heading], place)) for heading in others)
+    raters = {heading: score for heading, score in given if score is not None}
+    score = parse_rating(response.extra[main], place) if main else next(iter(raters.values()), None)
     if score is None or columns.get("status") in ("DK", "NR"):
         return "unrated"
     if response.status == "error" or not response.text:
@@ -101,10 +98,22 @@ def _rating(place: str, response: Response, items: ItemBank) -> Rating | str:
         reason=reason or "",
         raters=raters,
         columns=columns,
+        source=response,
     )
 
 
-def _score(cell: str, place: str) -> int | None:
+def rating_columns(headings: Iterable[str]) -> tuple[str, list[str]]:
+    """Among `headings`, that of the reference score (or empty), and those of single raters."""
+    named = {key_of(heading): heading for heading in headings}
+    return next((named[key] for key in _SCORE if key in named), ""), [
+        heading
+        for key, heading in named.items()
+        if _RATER.fullmatch(key) and not key.endswith(_ABOUT_RATERS)
+    ]
+
+
+def parse_rating(cell: str, place: str) -> int | None:
+    """The score 0-3 in `cell`, or None if it gives none. `place` names it in an error."""
     if key_of(cell) in ("", "na", "nan", "dk", "nr"):
         return None
     value = parse_number(cell)

@@ -27,11 +27,21 @@ class Trained:
     gains: list[Gain]
 
 
+@dataclass(frozen=True)
+class Evaluated:
+    """The figures, and each rating's judgement and fold. A model as it is has no folds."""
+
+    figures: Figures
+    judgements: list[Judgement]
+    folds: list[int] | None = None
+
+
 def train_validated(recipe: Recipe, ratings: Ratings, folds: int) -> Trained:
     rated = ratings.rated
     check_trainable(rated)
     bundle = recipe.fit(rated).bundle()
-    judged, validation = _cross_validated(recipe, ratings, "child", folds)
+    held_out = _cross_validated(recipe, ratings, "child", folds)
+    judged, validation = held_out.judgements, held_out.figures
     before, gains = {}, []
     if recipe.base:
         rows = [row for row, rating in enumerate(rated) if rating.answer.task in recipe.base.tasks]
@@ -59,15 +69,15 @@ def train_validated(recipe: Recipe, ratings: Ratings, folds: int) -> Trained:
 
 def evaluate_recipe(
     recipe: Recipe, ratings: Ratings, split: str, folds: int, by: Sequence[str] = ()
-) -> Figures:
+) -> Evaluated:
     check_trainable(ratings.rated)
     check_columns(ratings.rated, by)
-    return _cross_validated(recipe, ratings, split, folds, by)[1]
+    return _cross_validated(recipe, ratings, split, folds, by)
 
 
 def _cross_validated(
     recipe: Recipe, ratings: Ratings, split: str, folds: int, by: Sequence[str] = ()
-) -> tuple[list[Judgement], Figures]:
+) -> Evaluated:
     assigned = assign_folds(ratings.rated, split, folds, recipe.seed)
     fit = replace(recipe, for_new_words=split == "word").fit
     judgements = cross_validate(fit, ratings.rated, assigned)
@@ -76,10 +86,13 @@ def _cross_validated(
     caution = (
         "Random folds share children, which flatters the figures." if split == "random" else ""
     )
-    return judgements, _document(method, caution, ratings, evaluate(ratings.rated, judgements, by))
+    tasks = evaluate(ratings.rated, judgements, by)
+    return Evaluated(_document(method, caution, ratings, tasks), judgements, assigned)
 
 
-def evaluate_model(model: str | None, ratings: Ratings, by: Sequence[str], device: str) -> Figures:
+def evaluate_model(
+    model: str | None, ratings: Ratings, by: Sequence[str], device: str
+) -> Evaluated:
     check_columns(ratings.rated, by)
     scorer, folder = load_scorer(model, device), bundle_folder(model)
     if absent := {rating.answer.task for rating in ratings.rated} - set(scorer.tasks):
@@ -94,7 +107,8 @@ def evaluate_model(model: str | None, ratings: Ratings, by: Sequence[str], devic
     name = f"The model {Path(model).name}" if model else "The built-in model"
     method = f"{name}, as it is. The figures hold only if it was not trained on these children."
     judgements = scorer.judge([rating.answer for rating in ratings.rated])
-    return _document(method, caution, ratings, evaluate(ratings.rated, judgements, by))
+    tasks = evaluate(ratings.rated, judgements, by)
+    return Evaluated(_document(method, caution, ratings, tasks), judgements)
 
 
 def _document(method: str, caution: str, ratings: Ratings, tasks: Figures) -> Figures:
