@@ -1,6 +1,7 @@
-"""Reproduce Figure 2, Table 1 and the machine rows of Table 2 of Wu et al. 2023."""
+"""Reproduce Wu et al. 2023 by its own protocol and by a clean one, and account for the gap."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,14 +10,16 @@ from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
 from benchmarks.common import DATA, print_table
+from benchmarks.paper_fits import Head, Split, Study
 from elva.intake.word_lists import load_items
-from elva.metrics import qwk
+from elva.metrics import qwk, qwk_gain_interval
 from elva.scoring.vocabulary.paper import INPUTS
-from elva.training.search import Search
-from elva.training.splits import fold_numbers
 from elva.training.vocabulary.fit_paper import PaperRecipe
-from elva.training.vocabulary.ratings import Rating, by_task, read_ratings
-from elva.training.vocabulary.recipes import Recipe, assign_folds
+from elva.training.vocabulary.ratings import by_task, read_ratings
+from elva.training.vocabulary.recipes import Recipe
+
+Studies = dict[str, Study]
+Rows = Iterator[list[object]]
 
 # The paper's 80:20 figure, 10-fold mean and 10-fold spread, for definitions and for sentences.
 TABLE_1 = {
@@ -31,28 +34,147 @@ TABLE_2 = {
     "definition": ("multi-res", "0.69-0.71", "0.71-0.75"),
     "sentence": ("qwk-dense", "0.50-0.55", "0.68-0.76"),
 }
+SEEDS = range(5)
+WIRINGS = ("dense", "res")
+PARTS = ("table-1", "table-2", "contrastive", "gaps", "figure-2")
 
 
-def held_out_qwk(
-    recipe: str, rated: Sequence[Rating], is_test: Sequence[bool], trials: int = 0
-) -> float:
-    """Any search sees the training rows only."""
-    training = [r for r, test in zip(rated, is_test, strict=True) if not test]
-    test = [r for r, held in zip(rated, is_test, strict=True) if held]
-    found = Recipe(recipe).tune(training, Search(trials)) if trials else {}
-    scorer = Recipe(recipe, settings={task: best[0] for task, best in found.items()}).fit(training)
-    machine = [judgement.score for judgement in scorer.judge([r.answer for r in test])]
-    return qwk(np.array([r.score for r in test]), np.array(machine))
+def spread(kappas: Sequence[float]) -> str:
+    return f"{np.mean(kappas):.3f} ± {np.std(kappas):.3f}"
 
 
-def figure_2(tasks: dict[str, list[Rating]], sample: int, path: Path) -> None:
+def tuned_as_paper(study: Study, head: Head) -> Head:
+    return study.tuned(head, study.as_paper(study.fifth))
+
+
+def tuned_cleanly(study: Study, head: Head) -> Head:
+    return study.tuned(head, study.clean(study.fifth))
+
+
+def table_1(studies: Studies) -> None:
+    def rows() -> Rows:
+        for column, (task, study) in enumerate(studies.items()):
+            for recipe, figures in TABLE_1.items():
+                split, mean, deviation = figures[column]
+                theirs = tuned_as_paper(study, Head(recipe))
+                clean = tuned_cleanly(study, Head(recipe))
+                yield [
+                    *(task, recipe, split),
+                    *study.kappas(theirs, [study.as_paper(study.fifth)]),
+                    *study.kappas(clean, [study.clean(study.fifth)]),
+                    f"{mean:.3f} ± {deviation:.3f}",
+                    spread(study.kappas(theirs, study.paper_folds())),
+                    spread(study.kappas(clean, study.clean_folds("random"))),
+                    spread(study.kappas(clean, study.clean_folds("child"))),
+                ]
+
+    ways = ["Its way", "Clean"]
+    print_table(
+        ["Task", "Recipe", "80:20: paper", *ways, "10-fold: paper", *ways, "Clean, by child"],
+        rows(),
+    )
+
+
+def table_2(studies: Studies) -> None:
+    def cells(study: Study, head: Head, peeks: bool) -> list[str]:
+        words = np.array([r.answer.item.word in ("erupt", "scientist") for r in study.rated])
+        wholly, halved = [], []
+        for seed in SEEDS:
+            held = [words, *(words & half for half in study.folds("child", 2, seed))]
+            splits = [study.as_paper(h) if peeks else study.clean(h, seed) for h in held]
+            whole, *halves = study.kappas(replace(head, seed=seed), splits)
+            wholly.append(whole)
+            halved.append(float(np.mean(halves)))
+        return [f"{np.mean(k):.3f} ({min(k):.2f} to {max(k):.2f})" for k in (wholly, halved)]
+
+    def rows() -> Rows:
+        for task, (recipe, *published) in TABLE_2.items():
+            study = studies[task]
+            yield [task, "", "The paper", *published]
+            for vector in ("[CLS]", "pooler"):
+                head = Head(recipe, pooler=vector == "pooler")
+                yield [task, vector, "Clean", *cells(study, head, False)]
+                yield [task, vector, "Epoch on the two words", *cells(study, head, True)]
+                yield [task, vector, "Its way", *cells(study, tuned_as_paper(study, head), True)]
+
+    print_table(["Task", "Vector", "Protocol", "All removed", "Half removed"], rows())
+
+
+def contrastive(studies: Studies) -> None:
+    def compare(study: Study, heads: Sequence[Head], by: str) -> list[object]:
+        splits = study.clean_folds(by)
+        rows = np.concatenate([np.flatnonzero(split.reported) for split in splits])
+        human, children = study.examples.scores[rows], [study.rated[row].child for row in rows]
+        old, new = (np.concatenate([study.predict(h, split) for split in splits]) for h in heads)
+        low, high = qwk_gain_interval(human, old, new, children)
+        before, after = qwk(human, old), qwk(human, new)
+        return [before, after, f"{after - before:+.3f} ({low:+.3f} to {high:+.3f})"]
+
+    def rows() -> Rows:
+        for task, study in studies.items():
+            for wiring in WIRINGS:
+                heads = [Head(f"cce-{wiring}"), Head(f"supcon-{wiring}")]
+                tuned = [tuned_cleanly(study, head) for head in heads]
+                yield [task, wiring, "children", *compare(study, tuned, "child")]
+                # The search saw every word, so new words get the default settings.
+                yield [task, wiring, "words", *compare(study, heads, "word")]
+
+    print_table(["Task", "Head", "Held out", "cce", "supcon", "Change (95% interval)"], rows())
+
+
+def gaps(studies: Studies) -> None:
+    """Table 1's random 10-fold figure, changing one thing at a time."""
+
+    def clean(study: Study, head: Head) -> list[float]:
+        return study.kappas(head, study.clean_folds("random"))
+
+    def fewer(study: Study, head: Head) -> list[float]:
+        """We have 77% of the paper's answers, so this takes about the same step again."""
+        splits = [
+            split._replace(training=split.training & ~study.folds("child", 4, seed)[0])
+            for seed, split in enumerate(study.clean_folds("random"), 1)
+        ]
+        return study.kappas(head, splits)
+
+    def peeking(study: Study, head: Head) -> list[float]:
+        splits = [Split(s.training, s.reported, s.reported) for s in study.clean_folds("random")]
+        return study.kappas(tuned_cleanly(study, head), splits)
+
+    steps: dict[str, Callable[[Study, Head], list[float]]] = {
+        "Clean, default settings": clean,
+        "The same on pooler vectors": lambda s, head: clean(s, replace(head, pooler=True)),
+        "The same on 3/4 of the training children": fewer,
+        "Clean, searched": lambda s, head: clean(s, tuned_cleanly(s, head)),
+        "The same, epoch on the reported fold": peeking,
+        "Its way": lambda s, head: s.kappas(tuned_as_paper(s, head), s.paper_folds()),
+    }
+    columns = [(task, loss) for task in studies for loss in ("cce", "qwk", "multi")]
+
+    def rows() -> Rows:
+        for name, step in steps.items():
+            kappas = [
+                [step(studies[task], Head(f"{loss}-{wiring}")) for wiring in WIRINGS]
+                for task, loss in columns
+            ]
+            yield [name, *map(float, np.mean(kappas, (1, 2)))]
+        published = [
+            [TABLE_1[f"{loss}-{wiring}"][list(studies).index(task)][1] for wiring in WIRINGS]
+            for task, loss in columns
+        ]
+        yield ["The paper", *map(float, np.mean(published, 1))]
+
+    print_table(["Protocol", *(f"{task}, {loss}" for task, loss in columns)], rows())
+
+
+def figure_2(studies: Studies, sample: int, path: Path) -> None:
     figure, rows = Figure(figsize=(12, 6.2), layout="constrained"), []
     panels = figure.subplots(2, len(INPUTS), sharex=True, sharey=True)
-    for line, (task, rated) in zip(panels, tasks.items(), strict=True):
+    for line, (task, study) in zip(panels, studies.items(), strict=True):
+        rated = study.rated
         chosen = [rated[i] for i in np.random.default_rng(0).permutation(len(rated))[:sample]]
         scores = np.array([rating.score for rating in chosen])
         for panel, inputs in zip(line, INPUTS, strict=True):
-            vectors = PaperRecipe("", inputs=inputs).vectors(chosen)
+            vectors = PaperRecipe("", inputs=inputs).examples(chosen).vectors
             centres = np.array([vectors[scores == score].mean(0) for score in range(3)])[scores]
             within, between = float((vectors - centres).var(0).mean()), float(centres.var(0).mean())
             rows.append([task, inputs, 1000 * within, 1000 * between, between / within])
@@ -67,69 +189,31 @@ def figure_2(tasks: dict[str, list[Rating]], sample: int, path: Path) -> None:
     print_table(["Task", "Input", "Within × 1000", "Between × 1000", "Ratio"], rows)
 
 
-def table_1(tasks: dict[str, list[Rating]], trials: int) -> None:
-    def row(recipe: str, task: str, paper: tuple[float, ...]) -> list[object]:
-        rated, spreads = tasks[task], []
-        split = held_out_qwk(
-            recipe, rated, [f == 0 for f in assign_folds(rated, "random", 5)], trials
-        )
-        for how in ("random", "child"):
-            folds = assign_folds(rated, how, 10)
-            kappas = [held_out_qwk(recipe, rated, [f == n for f in folds]) for n in range(10)]
-            spreads.append(f"{np.mean(kappas):.3f} ± {np.std(kappas):.3f}")
-        return [task, recipe, paper[0], split, f"{paper[1]:.3f} ± {paper[2]:.3f}", *spreads]
-
-    print_table(
-        [
-            "Task",
-            "Recipe",
-            "80:20, paper",
-            "80:20",
-            "10-fold, paper",
-            "10-fold, random",
-            "10-fold, by child",
-        ],
-        (row(name, task, TABLE_1[name][n]) for n, task in enumerate(tasks) for name in TABLE_1),
-    )
-
-
-def table_2(tasks: dict[str, list[Rating]]) -> None:
-    rows = []
-    for task, (recipe, paper_all, paper_half) in TABLE_2.items():
-        rated = tasks[task]
-        removed = np.array([r.answer.item.word in ("erupt", "scientist") for r in rated])
-        half = fold_numbers([r.child for r in rated], 2)
-        halved = [held_out_qwk(recipe, rated, list(removed & (half == n))) for n in (0, 1)]
-        wholly = held_out_qwk(recipe, rated, list(removed))
-        rows.append(
-            [
-                task,
-                recipe,
-                int(removed.sum()),
-                paper_all,
-                wholly,
-                paper_half,
-                float(np.mean(halved)),
-            ]
-        )
-    print_table(
-        ["Task", "Recipe", "Answers", "All removed, paper", "All removed", "Half, paper", "Half"],
-        rows,
-    )
-
-
 @click.command()
 @click.argument("data", type=DATA)
-@click.option("--trials", default=2000, help="The search budget for each 80:20 figure.")
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, help="[default: all]")
+@click.option("--trials", type=click.IntRange(1), default=2000, help="The budget of each search.")
 @click.option("--sample", default=2000, help="Answers for each task in Figure 2.")
 @click.option("--figure", type=click.Path(path_type=Path), default="paper-inputs.png")
-def main(data: Path, trials: int, sample: int, figure: Path) -> None:
+@click.option(
+    "--work",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="paper-work",
+    help="Keeps each search and fit, to resume from. Empty it when the training code changes.",
+)
+def main(
+    data: Path, parts: tuple[str, ...], trials: int, sample: int, figure: Path, work: Path
+) -> None:
     """DATA holds responses.csv, and the study's definitions.csv and example-sentences.csv."""
     items = load_items(data / "definitions.csv", data / "example-sentences.csv")
     tasks = by_task(Recipe("qwk-res").usable(read_ratings([data / "responses.csv"], items)).rated)
-    table_1(tasks, trials)
-    table_2(tasks)
-    figure_2(tasks, sample, figure)
+    studies = {task: Study(tasks[task], work, trials) for task in TABLE_2}
+    tables = {"table-1": table_1, "table-2": table_2, "contrastive": contrastive, "gaps": gaps}
+    for part in parts or PARTS:
+        if part in tables:
+            tables[part](studies)
+        else:
+            figure_2(studies, sample, figure)
 
 
 if __name__ == "__main__":

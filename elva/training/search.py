@@ -29,6 +29,8 @@ _RANGES: dict[str, tuple[float, float]] = {
     "weight_decay": (1e-4, 1.0),
     "mse_weight": (0.05, 1.0),
     "cce_weight": (0.05, 1.0),
+    "contrast_weight": (0.05, 5.0),
+    "temperature": (0.05, 1.0),
     "triplet_weight": (0.02, 2.0),
     "category_weight": (0.02, 2.0),
     "margin": (0.1, 2.0),

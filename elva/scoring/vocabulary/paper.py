@@ -49,15 +49,20 @@ class PaperHead(nn.Module):
         self.register_buffer("spread", torch.ones(shape.inputs))
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
-        source = (vectors - self.mean) / self.spread
-        state: torch.Tensor = self.first(source)
+        return self.states(self.standardise(vectors))[-1]
+
+    def standardise(self, vectors: torch.Tensor) -> torch.Tensor:
+        return (vectors - self.mean) / self.spread
+
+    def states(self, source: torch.Tensor) -> list[torch.Tensor]:
+        """Each layer before its activation, for standardised vectors. The last is the output."""
+        states: list[torch.Tensor] = [self.first(source)]
         for index, layer in enumerate(self.layers):
             assert isinstance(layer, nn.Linear)
             weight = layer.weight.abs() if self.shape.wiring == "convex" else layer.weight
-            state = nn.functional.linear(state.relu(), weight, layer.bias)
-            if self.skips:
-                state = state + self.skips[index](source)
-        return state
+            state = nn.functional.linear(states[-1].relu(), weight, layer.bias)
+            states.append(state + self.skips[index](source) if self.skips else state)
+        return states
 
     def outputs(self, vectors: Floats) -> Floats:
         with torch.no_grad():

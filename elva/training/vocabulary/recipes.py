@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +17,6 @@ from elva.training.splits import fold_numbers
 from elva.training.vocabulary.ratings import Rating, Ratings, by_task
 
 if TYPE_CHECKING:
-    from elva.training.loop import EpochHook
     from elva.training.vocabulary.fit_paper import PaperRecipe
 
 log = logging.getLogger(__name__)
@@ -63,20 +62,11 @@ class Recipe:
         return {task: self._tune(task, rated, search) for task, rated in by_task(ratings).items()}
 
     def _tune(self, task: str, rated: list[Rating], search: Search) -> tuple[Any, float, int]:
-        from elva.training.vocabulary.fit_paper import PaperSettings
-
         paper = self._paper()
-        vectors = paper.vectors(rated)
-        defaults = asdict(PaperSettings())
-        if not self.name.startswith("multi"):
-            del defaults["mse_weight"], defaults["cce_weight"]
-
-        def error_of(values: dict[str, Any], on_epoch: "EpochHook") -> float:
-            return paper.fit_head(vectors, rated, PaperSettings(**values), on_epoch)[1]
-
+        examples, aside = paper.examples(rated), paper.children_aside(rated)
         # Trials on other data or inputs are not comparable, so they make another study.
         study = f"{replace(paper, device='')} {task} {digest(rated)}"
-        return search.minimise(study, defaults, error_of)
+        return paper.tune(examples[~aside], examples[aside], search, study)
 
     def _paper(self) -> "PaperRecipe":
         from elva.training.vocabulary.fit_paper import PaperRecipe
