@@ -5,6 +5,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from elva.api.results import Results, open_gradebook
+    from elva.api.scoring import score_table
+    from elva.api.training import Evaluation, Training, evaluate, train
     from elva.asr.recognizer import Transcript
     from elva.errors import ElvaError
     from elva.intake.responses import read_responses
@@ -26,27 +29,34 @@ os.environ.update(
 __version__ = "0.1.0"
 __all__ = [
     "ElvaError",
+    "Evaluation",
     "Passage",
     "Pipeline",
     "Recording",
     "Response",
+    "Results",
     "Score",
     "Stage",
+    "Training",
     "Transcribe",
     "Transcript",
     "Waveform",
     "correct",
+    "evaluate",
     "grading_pipeline",
     "load_items",
+    "open_gradebook",
     "parse_items",
     "read_responses",
+    "score_table",
     "scoring_pipeline",
+    "train",
 ]
 
 _MODULES = (
     *("errors", "records", "asr.recognizer", "intake.word_lists", "intake.responses"),
     *("pipelines.core", "pipelines.speech", "pipelines.score", "pipelines.presets"),
-    *("pipelines.corrections", "pipelines.grading"),
+    *("pipelines.corrections", "pipelines.grading", "api.results", "api.training", "api.scoring"),
 )
 
 

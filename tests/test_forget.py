@@ -9,6 +9,7 @@ from gradebooks import ANA, BEN, OTHERS, book, children, decide, score
 from support import HEADER, scores, write_table
 
 from elva import Response, load_items
+from elva.reports.leftovers import mentions
 
 pytestmark = pytest.mark.usefixtures("own_home")
 
@@ -36,9 +37,8 @@ def test_a_child_who_was_scored_out_goes_from_versions_and_exports(elva):
     score("t.csv", ANA)
     said = elva("forget", "child03").stdout
     removed, named = said.split("Not removed")
-    assert all(
-        name in removed for name in ("scores.xlsx", "mine.txt", "w.csv", "1 that later runs")
-    )
+    assert all(name in removed for name in ("mine.txt", "w.csv", "1 that later runs"))
+    assert mentions(Path("out/scores.xlsx"), ["child03"], []) is False  # the run wrote it again
     assert all(name in named for name in ("copy.xlsx", "away.csv", "backup.sqlite"))
     assert holding(b"child03", b"quokka") == ["backup.sqlite"]
     assert Path("away.csv").exists()

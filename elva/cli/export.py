@@ -12,7 +12,7 @@ from elva.cli import options
 @click.option(
     "--format",
     "layout",
-    type=click.Choice(["xlsx", "wide", "jsonl", "rsmtool"]),
+    type=click.Choice(["xlsx", "wide", "jsonl", "rsmtool", "codebook"]),
     default="xlsx",
     show_default=True,
 )
@@ -22,18 +22,8 @@ from elva.cli import options
 def export(
     folder: Path, layout: str, out: Path | None, transcripts: bool, classroom: str | None
 ) -> None:
-    """Write the scores for Excel, statistics software or RSMTool."""
-    from elva.reports.exports import EXPORTS, default_path
-    from elva.reports.folder import ResultsFolder
-    from elva.reports.overwriting import check_replaceable
+    """Write the scores for Excel, statistics software or RSMTool, or their codebook."""
+    from elva.api.results import open_gradebook
 
-    results = ResultsFolder(folder)
-    book = results.book
-    path = out or default_path(folder, layout, transcripts)
-    rows = book.rows(None if classroom is None else book.roster.find_class(classroom))
-    check_replaceable(path, results, rows, usual=out is None)
-    if (path.suffix.lower() == ".xlsx") != (layout == "xlsx"):
-        raise click.UsageError(f"{path.name} does not suit --format {layout}.")
-    EXPORTS[layout][1](path, rows, transcripts)
-    book.files.note_export(path)
-    click.echo(path)
+    results = open_gradebook(folder)
+    click.echo(results.export(layout, out, transcripts=transcripts, classroom=classroom))

@@ -13,7 +13,7 @@ from elva.cli import options
     "--class", "classroom", help="Write the report of this class alone, and nothing else."
 )
 def report(folder: Path, classroom: str | None) -> None:
-    """Write the class report, and bring scores.csv up to date."""
+    """Write the class report, and bring scores.csv and the exports up to date."""
     from elva.cli.summaries import order_lines
     from elva.reports.folder import ResultsFolder
 
@@ -25,6 +25,7 @@ def report(folder: Path, classroom: str | None) -> None:
         classes, page = results.book.roster.classes(), results.report_file
         with results.writing():
             results.publish()
+            results.exports.refresh()
     for line in order_lines(results.book, classes):
         click.echo(line, err=True)
     click.echo(page)

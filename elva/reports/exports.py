@@ -2,147 +2,93 @@
 
 import io
 import json
-import logging
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from elva.errors import InputError
-from elva.records import Status
-from elva.reports.class_summary import natural
+from elva.reports.layouts.long import long_sheet
+from elva.reports.layouts.rsmtool import rsmtool_sheet
+from elva.reports.layouts.sheet import Column, Sheet
+from elva.reports.layouts.wide import wide_sheet
 from elva.storage import write_atomic
-from elva.store.round_order import order_rounds
-from elva.store.rows import COLUMNS, Row
+from elva.store.rows import Row
 from elva.tables import write_csv
 
-log = logging.getLogger(__name__)
 
-Cells = list[dict[str, Any]]
-Sitting = dict[tuple[str, str], Row]  # by word and task
-_LANGUAGE_CODES = {"en": 1, "es": 3}  # the study's; 0 is DK or NR
-
-
-def _long(rows: Sequence[Row], transcripts: bool) -> Cells:
-    if transcripts:
-        return [row.cells() for row in rows]
-    # A reason can quote what was heard, and the input's own columns can hold anything.
-    kept = [name for name in COLUMNS if name not in ("transcript", "reason")]
-    return [{name: cells[name] for name in kept} for cells in map(Row.cells, rows)]
-
-
-def _columns(cells: Cells) -> list[str]:
-    return list(dict.fromkeys(name for row in cells for name in row))
-
-
-def _xlsx(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
+def _xlsx(path: Path, table: Sheet) -> None:
     import xlsxwriter
 
-    cells, stream = _long(rows, transcripts), io.BytesIO()
-    columns = _columns(cells)
+    stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         sheet, text = book.add_worksheet("scores"), book.add_format({"num_format": "@"})
-        for column, name in enumerate(columns):
+        for column, name in enumerate(table.names):
             sheet.write_string(0, column, name, book.add_format({"bold": True}))
             sheet.set_column(column, column, 50 if name in ("transcript", "reason") else 14)
-            for number, value in enumerate((row.get(name) for row in cells), 1):
+            for number, value in enumerate((line.get(name) for line in table.lines), 1):
                 if isinstance(value, str):
                     sheet.write_string(number, column, value, text)  # never a formula or a link
                 elif value is not None:
                     sheet.write(number, column, value)
         sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(cells), len(columns) - 1)
+        sheet.autofilter(0, 0, len(table.lines), len(table.columns) - 1)
     write_atomic(path, stream.getvalue())
 
 
-def _jsonl(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
-    lines = (json.dumps(cells) + "\n" for cells in _long(rows, transcripts))
-    write_atomic(path, "".join(lines))
+def _jsonl(path: Path, table: Sheet) -> None:
+    write_atomic(path, "".join(json.dumps(line) + "\n" for line in table.lines))
 
 
-def _sittings(rows: Sequence[Row]) -> list[Sitting]:
-    """Each child's answers in each round. Of two to one item, a reviewed or later one counts."""
-    placed = [r for r in rows if r.machine.student and r.machine.word and r.machine.task]
-    classes: dict[str, dict[str, dict[str, Sitting]]] = {row.classroom: {} for row in placed}
-    dates = {(row.classroom, row.round_name): row.round_date for row in placed}
-    for row in sorted(placed, key=lambda row: row.round_position):
-        classes[row.classroom].setdefault(row.round_name, {})
-    for row in sorted(placed, key=lambda r: (r.decision is not None, r.score is not None)):
-        if row.status != Status.UNMATCHED:
-            answer, children = row.machine, classes[row.classroom][row.round_name]
-            children.setdefault(answer.student, {})[answer.word, answer.task] = row
-    return [
-        rounds[name][student]
-        for room, rounds in classes.items()
-        for name in order_rounds(list(rounds), [dates[room, name] for name in rounds]).names
-        for student in sorted(rounds[name], key=natural)
-    ]
+def _csv(path: Path, table: Sheet) -> None:
+    write_csv(path, table.names, table.lines)
 
 
-def _wide(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
-    """One row for each child and wave. Each answer is followed by its score and language."""
-    sittings = _sittings(rows)
-    items = sorted({key for sitting in sittings for key in sitting})
-    both_tasks = len({task for _, task in items}) > 1
-    classes = any(row.classroom for row in rows)
-    cells: Cells = []
-    for sitting in sittings:
-        child = next(iter(sitting.values())).machine
-        line: dict[str, Any] = {"Student Data-Student ID": child.student, "Wave": child.wave}
-        for word, task in items:
-            row, heading = sitting.get((word, task)), f"{word.capitalize()}-{task.capitalize()}"
-            prefix = heading if both_tasks else word.capitalize()
-            attempt = row is not None and row.status == Status.SCORED
-            scored = row is not None and row.score is not None
-            if transcripts:
-                line[heading] = (
-                    row and scored and (row.machine.text if attempt else row.status) or ""
-                )
-            line[f"{prefix}-Score"] = row.score if row else None
-            code = _LANGUAGE_CODES.get(row.machine.language) if row and attempt else 0
-            line[f"{prefix}-Language"] = code if scored else None
-        cells.append(line | {"Class": child.classroom} if classes else line)
-    if left_out := len(rows) - sum(map(len, sittings)):
-        log.warning(
-            "%d unmatched, nameless or repeated answers have no place in the wide layout.", left_out
+def _codebook(rows: Sequence[Row], transcripts: bool) -> Sheet:
+    """Every column that each layout has for these very `rows`."""
+    lines = [
+        {"layout": layout, "column": column.name, "type": column.kind, "meaning": column.meaning}
+        for layout, build in (
+            ("long", long_sheet),
+            ("wide", wide_sheet),
+            ("rsmtool", rsmtool_sheet),
         )
-    write_csv(path, _columns(cells), cells)
-
-
-def _rsmtool(path: Path, rows: Sequence[Row], transcripts: bool) -> None:
-    several = len({row.classroom for row in rows}) > 1  # each may have a child 01
-    cells = [
-        {
-            "spkitemid": row.id,
-            "candidate": f"{row.classroom}/" * several + row.machine.student,
-            **{name: getattr(row.machine, name) for name in ("wave", "word", "task", "language")},
-            "sc1": row.score if row.rating else None,
-            "system": row.machine.machine_score,
-            "blind": bool(row.decision and row.decision.blind),
-            **({"transcript": row.machine.text} if transcripts else {}),
-            "class": row.classroom,
-        }
-        for row in rows
-        if row.status == "scored" and row.machine.machine_score is not None
+        for column in build(rows, transcripts).columns
     ]
-    if not cells:
-        raise InputError("There are no scored answers to export for RSMTool.")
-    write_csv(path, _columns(cells), cells)
-    log.warning(
-        'RSMTool drops every answer with a human score of 0 unless you set "exclude_zero_scores": '
-        "false. DK and NR are left out here, and `sc1` is filled for the %d reviewed answers.",
-        sum(row["sc1"] is not None for row in cells),
-    )
+    return Sheet([Column(name, "text", "") for name in lines[0]], lines)
 
 
-EXPORTS: dict[str, tuple[str, Callable[[Path, Sequence[Row], bool], None]]] = {
-    "xlsx": ("scores.xlsx", _xlsx),
-    "wide": ("scores-wide.csv", _wide),
-    "jsonl": ("scores.jsonl", _jsonl),
-    "rsmtool": ("scores-rsmtool.csv", _rsmtool),
+@dataclass(frozen=True)
+class _Format:
+    file: str
+    build: Callable[[Sequence[Row], bool], Sheet]
+    write: Callable[[Path, Sheet], None]
+
+
+EXPORTS = {
+    "xlsx": _Format("scores.xlsx", long_sheet, _xlsx),
+    "wide": _Format("scores-wide.csv", wide_sheet, _csv),
+    "jsonl": _Format("scores.jsonl", long_sheet, _jsonl),
+    "rsmtool": _Format("scores-rsmtool.csv", rsmtool_sheet, _csv),
+    "codebook": _Format("codebook.csv", _codebook, _csv),
 }
+
+
+def check_format(layout: str) -> None:
+    """Refuse a `layout` that is not among `EXPORTS`."""
+    if layout not in EXPORTS:
+        raise InputError(f"The formats are {', '.join(EXPORTS)}.")
+
+
+def write_export(path: Path, layout: str, rows: Sequence[Row], transcripts: bool) -> Sequence[str]:
+    """Write `rows` to `path` in that `layout`, and return what its reader should know."""
+    sheet = EXPORTS[layout].build(rows, transcripts)
+    if layout == "rsmtool" and not sheet.lines:
+        raise InputError("There are no scored answers to export for RSMTool.")
+    EXPORTS[layout].write(path, sheet)
+    return sheet.notes
 
 
 def default_path(folder: Path, layout: str, transcripts: bool) -> Path:
     """Where in `folder` the export in that `layout` goes, with or without `transcripts`."""
-    path = folder / EXPORTS[layout][0]
+    path = folder / EXPORTS[layout].file
     return path if transcripts else path.with_stem(f"{path.stem}-no-transcripts")

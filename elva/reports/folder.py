@@ -10,6 +10,7 @@ from pathlib import Path
 
 from elva.errors import StorageError
 from elva.records import Recording, Response
+from elva.reports.outdated import Exports, Made, state_of
 from elva.reports.pages import render
 from elva.reports.report import gradebook_report
 from elva.storage import private_folder, write_atomic
@@ -38,6 +39,11 @@ class ResultsFolder:
         book = Gradebook.open(self.path)
         self._register()
         return book
+
+    @property
+    def exports(self) -> Exports:
+        """The files that have been written from it."""
+        return Exports(self.path, self.book)
 
     def create(self) -> Gradebook:
         """Its gradebook, which is started if there is none."""
@@ -86,13 +92,17 @@ class ResultsFolder:
             there = Gradebook.open(self.path, create=True, upgrade=False)
             if any(row.score is not None for row in there.stream()):
                 return None
-        return self.create().runs.store(run, add=add, rescore=rescore)
+        self.create()
+        self.exports.adopt()
+        return self.book.runs.store(run, add=add, rescore=rescore)
 
-    def refresh(self) -> None:
-        """Bring `report.html` and `scores.csv` up to date after a change that is already saved."""
+    def refresh(self, exports: bool = True) -> None:
+        """Bring the views, and any `exports`, up to date after a change that is already saved."""
         try:
             with self.writing():
                 self.publish()
+                if exports:
+                    self.exports.refresh()
         except StorageError as error:
             advice = f"Nothing is lost: `elva report {self.path}` will write it."
             raise StorageError(f"{error} {advice}") from error
@@ -115,7 +125,7 @@ class ResultsFolder:
             plain += "-" + hashlib.sha256(classroom.encode()).hexdigest()[:6]
         path = self.path / f"report-{plain.strip('-')}.html"
         write_atomic(path, gradebook_report(self.book, classroom))
-        self.book.files.note_export(path)
+        self.exports.note(path, Made(state_of(self.book.rows(classroom)), classroom))
         return path
 
     def _register(self) -> None:

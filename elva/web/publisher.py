@@ -27,18 +27,18 @@ class Publisher:
         return self._problem
 
     def finish(self) -> str:
-        """Write them now, and return why that failed, if it did."""
+        """Write them and any outdated exports now, and return why that failed, if it did."""
         self._stale = True
-        self._write()
+        self._write(exports=True)
         return self._problem
 
-    def _write(self) -> None:
+    def _write(self, exports: bool = False) -> None:
         with self._turn:
             if not self._stale:
                 return
             self._stale = False
             try:
-                self._folder.refresh()
+                self._folder.refresh(exports)
                 self._problem = ""
             except ElvaError as error:
                 self._problem = str(error)

@@ -7,7 +7,7 @@ from pathlib import Path
 import flask
 
 from elva.errors import InputError
-from elva.reports.exports import EXPORTS, default_path
+from elva.reports.exports import check_format, default_path, write_export
 from elva.web.workspace import workspace
 
 blueprint = flask.Blueprint("exports", __name__, url_prefix="/plan")
@@ -23,8 +23,7 @@ def download() -> flask.Response:
     """`of` is `round:ID`, `class:NAME`, or empty for everything."""
     asked, book = flask.request.args, workspace().book
     layout, transcripts = asked.get("format", "xlsx"), "transcripts" in asked
-    if layout not in EXPORTS:
-        raise InputError(f"The formats are {', '.join(EXPORTS)}.")
+    check_format(layout)
     scopes = {
         "": (None, None),
         **{f"class:{name}": (name, None) for name in book.roster.classes()},
@@ -37,6 +36,6 @@ def download() -> flask.Response:
         raise InputError("There are no answers to export there yet.")
     with tempfile.TemporaryDirectory() as scratch:
         path = default_path(Path(scratch), layout, transcripts)
-        EXPORTS[layout][1](path, rows, transcripts)
+        write_export(path, layout, rows, transcripts)
         content = io.BytesIO(path.read_bytes())
     return flask.send_file(content, as_attachment=True, download_name=path.name)
