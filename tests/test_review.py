@@ -166,7 +166,8 @@ def test_a_blind_check_is_judged_against_scores_that_had_learnt_nothing(client, 
     assert space.learning.wait()
     learnt, blind = row_of(space, "cape and mask"), Review(space, "Colleague", blind=20)
     assert (learnt.score, learnt.first.score) == (2, 1)
-    assert blind.decide(learnt.id, "1")["agreement"]["exact"] == 1
+    blind.decide(learnt.id, "1")
+    assert blind.agreement()["exact"] == 1
     sure = row_of(space, HEARD)
     client.post("/api/accept?reviewer=Colleague", json={sure.id: {"verdict": "2", "seen": 0}})
     assert space.book.row(sure.id).decision.accepted and blind.agreement()["n"] == 1

@@ -22,8 +22,10 @@ from elva.cli.report import report
 from elva.cli.restore import restore
 from elva.cli.review import review
 from elva.cli.score import score
+from elva.cli.settle import settle
 from elva.cli.train import train
 from elva.cli.tune import tune
+from elva.cli.validate import validate
 from elva.cli.words import words
 from elva.errors import ElvaError
 
@@ -68,5 +70,7 @@ def main() -> None:
 
 for command in (app, score, words, review, report, export, forget, grade, train, evaluate, tune):
     main.add_command(command)
+for study in (validate, settle):
+    main.add_command(study)
 for upkeep in (classes, child, reassign, decisions, restore):
     main.add_command(upkeep)

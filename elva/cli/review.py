@@ -16,8 +16,11 @@ log = logging.getLogger(__name__)
 @click.command()
 @options.results_folder
 @click.option("--reviewer", help="The name saved with each decision.  [default: your login]")
-@click.option("--blind", is_flag=True, help="Score a random sample without seeing the machine's.")
-@click.option("--sample", type=click.IntRange(1), default=100, show_default=True, help="Its size.")
+@click.option("--blind", is_flag=True, help="Score a fixed random sample, seeing no other score.")
+@click.option(
+    "--sample", type=click.IntRange(1), help="Its size.  [default: as before, or else 100]"
+)
+@click.option("--settle", is_flag=True, help="Settle the answers that other raters disagree on.")
 @click.option("--class", "classroom", help="Only this class.")
 @options.learns
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
@@ -26,15 +29,23 @@ def review(
     folder: Path,
     reviewer: str | None,
     blind: bool,
-    sample: int,
+    sample: int | None,
+    settle: bool,
     classroom: str | None,
     learning: bool | None,
     port: int,
     no_browser: bool,
 ) -> None:
     """Check doubtful answers in the browser."""
+    if sample and not blind:
+        raise click.UsageError("--sample is the size of a blind check. Give --blind too.")
+    if settle and blind:
+        raise click.UsageError("--settle shows the raters' scores, so it cannot be --blind.")
+
+    from elva.cli.changes import quoted
     from elva.cli.summaries import agreement_line
     from elva.reports.folder import ResultsFolder
+    from elva.store.samples import USUAL_SIZE
     from elva.web.app import create_app, new_key, open_server
     from elva.web.navigation import SCREENS, Screen
     from elva.web.review import Review
@@ -46,8 +57,14 @@ def review(
     room = None if classroom is None else roster.find_class(classroom)
     if learning is not None:
         results.book.update_settings(learning=learning)
-    space = Workspace(results, reviewer or getpass.getuser())
-    session = Review(space, space.reviewer, sample if blind else 0, room)
+    space = Workspace(results, results.book.decisions.known_as(reviewer or getpass.getuser()))
+    size = (sample or results.book.samples.size(room) or USUAL_SIZE) if blind else 0
+    session = Review(space, space.reviewer, size, room)
+    if blind:
+        log.info(
+            "%s has scored %d of the sample's %d answers. Another rater gives her own --reviewer.",
+            *(space.reviewer, *session.progress()),
+        )
     if results.is_large():
         log.info("This gradebook is large, so scores.csv is brought up to date when you stop.")
     else:
@@ -55,7 +72,7 @@ def review(
     key = new_key()
     # The other screens would show the scores that a blind check hides.
     screens = (Screen("review", "Blind check", "review"), Screen("scoring")) if blind else SCREENS
-    app = create_app(space, key, "review.every_round", screens)
+    app = create_app(space, key, f"review.{'disagreements' if settle else 'every_round'}", screens)
     serve(app, session)
     server = open_server(app, key, port)
     click.echo(server.link)
@@ -68,3 +85,6 @@ def review(
         log.warning("%s", problem)
     if blind and (figures := session.agreement()):
         click.echo(f"The machine against your blind scores: {agreement_line(figures)}")
+        log.info(
+            "Those are %s's. `elva validate %s` has every rater's.", space.reviewer, quoted(folder)
+        )

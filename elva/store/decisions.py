@@ -8,6 +8,8 @@ from elva.records import Response
 from elva.store.answers import append_score
 from elva.store.codec import encode, storable
 from elva.store.database import AMONG, Database, listed, now
+from elva.store.identity import checked, same_name
+from elva.store.raters import disagreement
 from elva.store.reading import SHOWN, decision_of, find_answer, find_row, select_rows
 from elva.store.rows import VERDICTS, Decision, Row
 
@@ -47,7 +49,9 @@ def describe(decision: Decision) -> str:
         return f"the transcript “{decision.transcript}”"
     if decision.accepted:
         return f"the machine's score {decision.verdict}, accepted in bulk"
-    return f"the {'blind ' * decision.blind}score {decision.verdict}"
+    return (
+        f"the {'blind ' * decision.blind}{'settling ' * decision.settles}score {decision.verdict}"
+    )
 
 
 class Decisions:
@@ -66,6 +70,7 @@ class Decisions:
         matched_definition: str | None = None,
         blind: bool = False,
         seen: int = 0,
+        settles: bool = False,
     ) -> Row:
         """Save a verdict, and return the answer as it now is.
 
@@ -77,6 +82,7 @@ class Decisions:
             matched_definition: The meaning that the child gave. None leaves the machine's.
             blind: Whether it was given unseen. Such a verdict never replaces a colleague's.
             seen: The highest `Decision.id` on this answer that the reviewer has been shown.
+            settles: Whether it settles other people's disagreement. It is then no rating.
 
         Raises:
             Conflict: It would replace a colleague's decision that is later than `seen`.
@@ -87,6 +93,8 @@ class Decisions:
         with self._db.writing():
             row = find_row(self._db, answer_id)
             standing = row.decision
+            if settles:
+                _check_third_person(row, reviewer)
             if not blind:
                 differing = standing if standing and standing.verdict != verdict else None
                 _check_seen(row, reviewer, seen, differing, row.correction)
@@ -95,7 +103,10 @@ class Decisions:
             )
             given = Decision(reviewer, now(), "verdict", verdict, blind=blind, second=second)
             given = replace(
-                given, rubric_reason=rubric_reason, matched_definition=matched_definition
+                given,
+                rubric_reason=rubric_reason,
+                matched_definition=matched_definition,
+                settles=settles,
             )
             append_decision(self._db, find_answer(self._db, answer_id)["id"], given)
             return find_row(self._db, answer_id)
@@ -199,6 +210,19 @@ class Decisions:
         ]
         return sorted(found, key=lambda verdict: verdict.id)
 
+    def disagreements(self, classroom: str | None = None) -> list[Row]:
+        """The answers of `classroom`, or of all, whose raters disagree. Some may be settled."""
+        shared = "SELECT answer_id FROM standing GROUP BY 1 HAVING count(DISTINCT reviewer) > 1"
+        where = f"a.id IN ({shared}) AND {SHOWN} AND (?1 IS NULL OR k.name = ?1)"
+        return list(filter(disagreement, select_rows(self._db, where, classroom)))
+
+    def known_as(self, reviewer: str) -> str:
+        """`reviewer` as she spelt it before, so that `ana` is not a second rater beside `Ana`."""
+        name = checked(reviewer, "reviewer")
+        known = [each for (each,) in self._db.all("SELECT DISTINCT reviewer FROM standing")]
+        alike = (each for each in known if same_name(each) == same_name(name))
+        return name if name in known else next(alike, name)
+
     def listing(self) -> list[tuple[Row, Decision, bool]]:
         """Each decision that has not been undone, with its answer and whether it still applies.
 
@@ -227,6 +251,13 @@ def append_decision(
         SELECT id, word, task, ?, ?, ? FROM answers WHERE id = ?""",
         *(storable(decision.reviewer), undoes, encode(fields), answer),
     )
+
+
+def _check_third_person(row: Row, reviewer: str) -> None:
+    if not (raters := disagreement(row)):
+        raise InputError("Its raters no longer disagree. Reload the page.")
+    if reviewer in raters:
+        raise InputError(f"{reviewer} rated this answer, so somebody else must settle it.")
 
 
 def _check_seen(row: Row, reviewer: str, seen: int, *decisions: Decision | None) -> None:

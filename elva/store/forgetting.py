@@ -16,6 +16,7 @@ from elva.store.identity import new_key
 from elva.store.opening import BACKUP
 from elva.store.reading import select_rows
 from elva.store.roster import Child
+from elva.store.samples import Samples
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def erase(db: Database, traces: Traces) -> list[Path]:
     child = traces.child.id
     with db.writing():
         db.run(f"DELETE FROM answers WHERE key {AMONG}", listed(traces.answers))
+        Samples(db).forget(traces.answers)
         db.run("DELETE FROM kept WHERE child_id = ?", child)
         db.run("DELETE FROM children WHERE id = ?", child)
         db.run("DELETE FROM versions WHERE id NOT IN (SELECT version_id FROM kept)")

@@ -17,6 +17,7 @@ from elva.store.roster import Roster
 from elva.store.rounds import Rounds
 from elva.store.rows import COLUMNS, Row, input_column
 from elva.store.runs import Runs
+from elva.store.samples import Samples
 from elva.store.versions import Versions
 
 _WINDOW = 5_000
@@ -30,6 +31,7 @@ class Gradebook:
         rounds: Rounds, their words and absences, and named word lists.
         answers: Single answers, recordings and machine scores.
         decisions: Verdicts, corrected transcripts and undoing.
+        samples: The answers of blind checks.
         runs: Whole inputs, as `elva score` brings them.
         versions: What runs have replaced.
         files: The inputs of its runs, and the exports written from it.
@@ -41,6 +43,7 @@ class Gradebook:
         self.roster = Roster(db, self.rounds)
         self.answers = Answers(db, self.roster, self.rounds)
         self.decisions = Decisions(db)
+        self.samples = Samples(db)
         self.files = Files(db)
         self.versions = Versions(db)
         self.runs = Runs(db, self.roster, self.rounds, self.versions)

@@ -1,6 +1,5 @@
 """What a reviewer sees and decides, apart from how it is served."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +12,7 @@ from elva.intake.responses import MAX_ANSWER_CHARACTERS
 from elva.pipelines.learning import worth_by_id
 from elva.records import Status
 from elva.store.decisions import Conflict, describe
+from elva.store.raters import disagreement, settlement
 from elva.store.rows import Decision, Row
 from elva.training.vocabulary.evaluation import without_nan
 from elva.web import review_cards as cards
@@ -29,10 +29,11 @@ class Review:
     Attributes:
         space: The gradebook and its models.
         reviewer: The name that is saved with each decision.
-        blind: If not 0, it shows a random sample of that many answers, and nothing of their scores.
+        blind: If not 0, it shows that many of the fixed sample, and nothing of their scores.
         classroom: The class to show when no round is asked for, or None for all.
         shown: The last decision sent for each reviewer and answer, for callers who give no `seen`.
         sample: The ids of a blind check's answers.
+        settling: Whether it shows only the answers that other raters disagree on.
     """
 
     space: Workspace
@@ -41,6 +42,7 @@ class Review:
     classroom: str | None = None
     shown: dict[tuple[str, str], int] = field(default_factory=dict)
     sample: list[str] = field(default_factory=list)
+    settling: bool = False
 
     def row(self, answer_id: str) -> Row:
         """The answer `answer_id`, if it is one of this review's."""
@@ -61,15 +63,20 @@ class Review:
         """
         book, learning = self.space.book, self.space.learning
         busy = learning.busy  # read before the rows, so that idle means that they are current
+        own = 0
         if self.blind:
             places = {key: place for place, key in enumerate(self._sample_ids())}
             every = sorted(book.rows_with(places), key=lambda row: places[row.id])
+        elif self.settling:
+            disputed = book.decisions.disagreements(self.classroom)
+            every = [row for row in disputed if self.reviewer not in disagreement(row)]
+            own = sum(self.reviewer in disagreement(r) and not settlement(r) for r in disputed)
         else:
             every = book.rows(None if round_id else self.classroom, round_id=round_id, word=word)
         rows = list(filter(is_reviewable, every))
         answers = [self._card(row) for row in rows]
         items = self._items(rows, answers)
-        if not self.blind:
+        if not (self.blind or self.settling):
             worth = worth_by_id(rows)
             for answer in answers:
                 answer["worth"] = min(float(worth.get(answer["id"], 0)), _MOST_WORTH)
@@ -79,12 +86,13 @@ class Review:
         return {
             "reviewer": self.reviewer,
             "blind": bool(self.blind),
+            "own_disagreements": own,
             "rubric": RUBRIC,
             "reasons": cards.REASONS,
             "items": items,
             "answers": answers,
             "unmatched": sum(row.machine.status == Status.UNMATCHED for row in every),
-            "agreement": self.agreement() if self.blind else None,
+            "agreement": self._final_agreement(),
             "learning": {
                 "on": bool(book.settings().get("learning", True)),
                 "busy": busy,
@@ -127,6 +135,7 @@ class Review:
                 matched_definition=definition,
                 blind=bool(self.blind),
                 seen=seen,
+                settles=self.settling,
             )
         return self._saved(row, teaches=not self.blind)
 
@@ -196,13 +205,21 @@ class Review:
         children = [str(row.child_id) for row, _ in rated]
         return dict(without_nan(metrics.agreement(human, machine, children)))
 
+    def progress(self) -> tuple[int, int]:
+        """How many answers of a blind check this reviewer has scored, and how many it has."""
+        rows = list(filter(is_reviewable, self.space.book.rows_with(self._sample_ids())))
+        return sum(bool(cards.blind_verdict(row, self.reviewer)) for row in rows), len(rows)
+
+    def _final_agreement(self) -> dict[str, Any] | None:
+        """None until the end, since a running figure gives away each of the machine's scores."""
+        if not self.blind:
+            return None
+        done, size = self.progress()
+        return self.agreement() if done == size else None
+
     def _sample_ids(self) -> list[str]:
         if not self.sample:
-            rows = filter(is_reviewable, self.space.book.rows(self.classroom))
-            ids = [row.id for row in rows if row.first.status == Status.SCORED]
-            # Ordered by a hash, so that the sample is the same when the review is opened again.
-            ids.sort(key=lambda key: hashlib.sha256(key.encode()).digest())
-            self.sample[:] = ids[: self.blind]
+            self.sample[:] = self.space.book.samples.draw(self.blind, self.classroom)
         return self.sample
 
     def _items(self, rows: list[Row], answers: list[cards.Card]) -> dict[str, cards.Card]:
@@ -224,7 +241,7 @@ class Review:
             self.space.learning.learn(row)
         return {
             "answer": self._card(row),
-            "agreement": self.agreement() if self.blind else None,
+            "agreement": self._final_agreement(),
             "warning": self.space.publisher.soon(),
         }
 
@@ -234,6 +251,8 @@ class Review:
     def _card(self, row: Row) -> cards.Card:
         if row.decisions:
             self.shown[self.reviewer, row.id] = cards.latest_decision(row)
+        if self.settling:
+            return cards.settling_card(row)
         return cards.blind_card(row, self.reviewer) if self.blind else cards.answer_card(row)
 
 

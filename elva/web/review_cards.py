@@ -3,7 +3,8 @@
 from typing import Any
 
 from elva.records import Recording, Status
-from elva.store.rows import Row
+from elva.store.raters import disagreement, ratings, settlement
+from elva.store.rows import Decision, Row
 from elva.text import canonical
 from elva.words.items import Item
 
@@ -41,7 +42,20 @@ def item_card(item: Item) -> Card:
 
 def blind_card(row: Row, reviewer: str) -> Card:
     """`row` with nothing of its scores but the blind verdict of `reviewer`."""
-    return _said(row) | {"verdict": blind_verdict(row, reviewer), "flags": []}
+    seen = row.correction.id if row.correction else 0  # not even whether a colleague has scored it
+    return _said(row) | {"verdict": blind_verdict(row, reviewer), "flags": [], "seen": seen}
+
+
+def settling_card(row: Row) -> Card:
+    """`row` with the ratings that differ, and no machine's score to sway a third person."""
+    final = settlement(row)
+    given = [*disagreement(row).values(), *filter(None, [final])]
+    return _said(row) | {
+        "verdict": final.verdict if final else "",
+        "verdicts": list(map(_given, given)),
+        "flags": [],
+        "rubric_reason": final.rubric_reason if final else "",
+    }
 
 
 def answer_card(row: Row) -> Card:
@@ -51,10 +65,7 @@ def answer_card(row: Row) -> Card:
         "verdict": decision.verdict if decision else "",
         "decided_by": decision.reviewer if decision else "",
         "accepted": bool(decision and decision.accepted),
-        "verdicts": [
-            {"reviewer": d.reviewer, "verdict": d.verdict, "blind": d.blind, "accepted": d.accepted}
-            for d in row.verdicts
-        ],
+        "verdicts": list(map(_given, row.verdicts)),
         "flags": answer.reasons,
         "machine": answer.machine_score if answer.status == Status.SCORED else answer.status,
         "confidence": answer.confidence,
@@ -68,12 +79,18 @@ def answer_card(row: Row) -> Card:
 
 def blind_verdict(row: Row, reviewer: str) -> str:
     """What `reviewer` gave `row` without seeing its score, if anything."""
-    return next((d.verdict for d in row.verdicts if d.blind and d.reviewer == reviewer), "")
+    given = ratings(row, blind=True).get(reviewer)
+    return given.verdict if given else ""
 
 
 def latest_decision(row: Row) -> int:
     """The highest `Decision.id` on `row`, which a page sends back as `seen`."""
     return max((decision.id for decision in row.decisions), default=0)
+
+
+def _given(decision: Decision) -> Card:
+    told = ("reviewer", "verdict", "blind", "accepted", "settles")
+    return {name: getattr(decision, name) for name in told}
 
 
 def _said(row: Row) -> Card:

@@ -1,4 +1,4 @@
-"""Plan: small groups, confusions, each child's page, notes for families and the class report."""
+"""Plan: small groups, confusions, each child's page, notes for families, and the reports."""
 
 import flask
 
@@ -8,7 +8,10 @@ from elva.reports.confusions import round_confusions
 from elva.reports.family_note import LANGUAGES, family_note
 from elva.reports.planning import GROUP_SIZE, GROUP_SIZES, RoundPlan
 from elva.reports.report import gradebook_report
+from elva.reports.validation import has_blind_scores, validate
+from elva.reports.validation_page import validation_page
 from elva.store.roster import Child
+from elva.store.rows import COLUMNS
 from elva.web.selection import selection
 from elva.web.workspace import workspace
 
@@ -98,4 +101,23 @@ def report_file() -> flask.Response:
     book = workspace().book
     asked = flask.request.args.get("of")
     page = gradebook_report(book, None if asked is None else book.roster.find_class(asked))
+    return flask.Response(page, headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+@blueprint.get("/validation")
+def validation() -> str:
+    book = workspace().book
+    return flask.render_template(
+        "plan/validation.html",
+        has_answers=book.count(at_most=1) > 0,
+        rated=has_blind_scores(book),
+        columns=["wave", "word", *(name for name in book.columns() if name not in COLUMNS)],
+        by=flask.request.args.getlist("by"),
+        folder=workspace().folder.path.resolve(),
+    )
+
+
+@blueprint.get("/validation.html")
+def validation_file() -> flask.Response:
+    page = validation_page(validate(workspace().book, flask.request.args.getlist("by")))
     return flask.Response(page, headers={"Content-Security-Policy": _REPORT_POLICY})

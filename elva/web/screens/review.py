@@ -14,7 +14,7 @@ from elva.asr import audio
 from elva.errors import InputError
 from elva.records import Recording
 from elva.store.decisions import Conflict
-from elva.store.identity import checked
+from elva.store.rounds import Round
 from elva.web import forms
 from elva.web.review import Review, is_reviewable
 from elva.web.selection import selection
@@ -38,8 +38,9 @@ def _serve_everything(state: BlueprintSetupState) -> None:
 def _review() -> Review:
     """The app's review, under the name that this tab has chosen."""
     review: Review = flask.current_app.extensions["elva.review"]
-    name = flask.request.args.get("reviewer")
-    return replace(review, reviewer=checked(name, "reviewer")) if name else review
+    if name := flask.request.args.get("reviewer"):
+        review = replace(review, reviewer=review.space.book.decisions.known_as(name))
+    return replace(review, settling="settle" in flask.request.args and not review.blind)
 
 
 @blueprint.get("/review")
@@ -54,7 +55,20 @@ def one_at_a_time() -> str:
 
 @blueprint.get("/review/all")
 def every_round() -> str:
-    return flask.render_template("review/one.html", review=_review(), round=None, elsewhere=0)
+    return _render("review/one.html", _review())
+
+
+@blueprint.get("/review/settle")
+def disagreements() -> str:
+    review = _review()
+    return _render("review/one.html", replace(review, settling=not review.blind))
+
+
+def _render(template: str, review: Review, given: Round | None = None, elsewhere: int = 0) -> str:
+    disputed = not review.blind and review.space.book.decisions.disagreements(review.classroom)
+    return flask.render_template(
+        template, review=review, round=given, elsewhere=elsewhere, disputed=bool(disputed)
+    )
 
 
 def _round_page(template: str) -> str:
@@ -66,7 +80,7 @@ def _round_page(template: str) -> str:
     rows = review.space.book.rows(chosen.classroom)
     flagged = Counter(row.round_id for row in rows if row.needs_review and is_reviewable(row))
     elsewhere = flagged.total() - flagged[chosen.round.id]
-    return flask.render_template(template, review=review, round=chosen.round, elsewhere=elsewhere)
+    return _render(template, review, chosen.round, elsewhere)
 
 
 @blueprint.errorhandler(Conflict)

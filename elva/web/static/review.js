@@ -45,12 +45,15 @@ function showEnd() {
   const elsewhere = session.flaggedElsewhere;
   let heading = left || elsewhere || state.unmatched ? "Done with these" : "All done";
   if (!queue.answers.length && !left) heading = state.answers.length ? "Nothing to check here" : "No answers yet";
+  if (session.settling && !state.answers.length) heading = "Nothing for you to settle";
   if (queue.waiting) heading = "Learning from your score…";
   const remains = [
     skipped.length > 0 && `You skipped ${counted(skipped.length, "answer")}.`,
     hidden.length > 0 && `${counted(hidden.length, "other answer still needs", "other answers still need")} you.`,
     elsewhere > 0 && `${counted(elsewhere, "answer in another round needs", "answers in other rounds need")} you.`,
     state.unmatched > 0 && `${counted(state.unmatched, "answer has", "answers have")} no word or task yet. Assign them under Bring recordings.`,
+    state.own_disagreements > 0 &&
+      `${state.reviewer} is one of the raters in ${counted(state.own_disagreements, "disagreement")}, which somebody else must settle. “Checking as” sets your name.`,
     state.agreement && agreementWords(state.agreement),
   ].filter(Boolean);
   const told = queue.waiting ? "" : remains.join(" ") || "Every score is saved.";
@@ -91,7 +94,8 @@ function showAnswer(answer) {
 }
 
 function showScores(answer) {
-  $("#machine").textContent = state.blind ? "" : [session.machineOf(answer), ...session.peopleOf(answer)].join(" · ");
+  const machine = session.settling ? [] : [session.machineOf(answer)];
+  $("#machine").textContent = state.blind ? "" : [...machine, ...session.peopleOf(answer)].join(" · ");
   $("#scored-by").textContent = answer.scored_by ? `Scored by: ${answer.scored_by}` : "";
   $("#evidence").textContent = session.evidenceOf([answer]);
   $("#flags").replaceChildren(...answer.flags.map((text) => h("li", {}, text)));
@@ -144,7 +148,7 @@ function saveTranscript() {
     const reply = await session.save("/api/edit", onCard, { transcript: text });
     shownText = text;
     fitTranscript();
-    if (!state.blind) $("#matched").value = reply.answer.matched_definition;
+    if ("matched_definition" in reply.answer) $("#matched").value = reply.answer.matched_definition;
     const stands = reply.answer.verdict && "Transcript saved. The score that was given still stands.";
     saySaved(stands || "Transcript saved and scored again.", reply);
   });
@@ -161,7 +165,7 @@ async function decide(verdict) {
   const answer = onCard;
   if (!answer || !(await settled()) || answer !== onCard) return;
   await perform("verdict", async () => {
-    const meaning = answer.task === "definition" && (!state.blind || $("#matched").value);
+    const meaning = answer.task === "definition" && ("matched_definition" in answer || $("#matched").value);
     const fields = { verdict, reason: $("#reason").value, ...(meaning && { definition: $("#matched").value }) };
     const reply = await session.save("/api/decide", answer, fields);
     saySaved(`Saved ${verdict} for ${session.childOf(answer)}, ${answer.word}.`, reply);
@@ -215,7 +219,7 @@ async function applyFilters({ target }) {
 }
 
 function showRemaining() {
-  setFilters({ child: "", word: "", flag: state.blind ? "" : FLAGGED });
+  setFilters({ child: "", word: "", flag: state.blind || session.settling ? "" : FLAGGED });
   startQueue();
   focusCard();
 }

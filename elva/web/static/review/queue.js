@@ -1,6 +1,6 @@
 // The order in which the one-at-a-time page asks, and what it says at the end.
 import { counted } from "../elva.js";
-import { isOpen, learningWords, state } from "./session.js";
+import { isOpen, learningWords, settling, state } from "./session.js";
 
 export const FLAGGED = "flagged";
 export const fullName = (answer) => [answer.student, answer.class].filter(Boolean).join(" · ");
@@ -76,7 +76,7 @@ export class Queue {
   /** The answers that still need a person: those that were skipped, and those that the filters hide. */
   remaining() {
     const here = new Set(this.answers);
-    const open = state.answers.filter((answer) => (state.blind ? !answer.verdict : isOpen(answer)));
+    const open = state.answers.filter((answer) => (state.blind || settling ? !answer.verdict : isOpen(answer)));
     return { skipped: open.filter((answer) => here.has(answer)), hidden: open.filter((answer) => !here.has(answer)) };
   }
 }
@@ -92,7 +92,7 @@ export function agreementWords(found) {
   const figure = (value) => (value === null ? "undefined" : value.toFixed(2));
   return (
     `On ${counted(found.n, "answer")} from ${counted(found.children, "child", "children")}, the machine gave ` +
-    `your score ${Math.round(100 * found.exact)}% of the time. Quadratic weighted kappa: ` +
+    `${state.reviewer}'s score ${Math.round(100 * found.exact)}% of the time. Quadratic weighted kappa: ` +
     `${figure(found.qwk)} (95% interval ${figure(found.qwk_low)} to ${figure(found.qwk_high)}).`
   );
 }

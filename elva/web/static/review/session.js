@@ -26,6 +26,7 @@ export const labelsFor = (task) => ({ ...state.rubric[task], DK: "Didn't know", 
 export const machineVerdict = (answer) => VERDICTS.find((verdict) => verdict === String(answer.machine)) ?? "";
 export const shortcutsOn = () => localStorage.getItem("elva-shortcuts") !== "off";
 export const flaggedElsewhere = Number($("#review").dataset.elsewhere);
+export const settling = $("#review").dataset.settle;
 
 export function say(text, isProblem = false) {
   $("#message").textContent = text;
@@ -33,7 +34,7 @@ export function say(text, isProblem = false) {
 }
 
 function address(path, query = {}) {
-  const given = { ...query, reviewer: sessionStorage.getItem("elva-reviewer") };
+  const given = { ...query, settle: settling, reviewer: sessionStorage.getItem("elva-reviewer") };
   return `${path}?${new URLSearchParams(Object.entries(given).filter(([, value]) => value))}`;
 }
 
@@ -104,8 +105,10 @@ async function post(path, body) {
 function took(reply) {
   const answer = merge(reply.answer, { own: true });
   state.agreement = reply.agreement;
-  if (!state.blind) learningWords.add(answer.word);
-  schedule(50);
+  if (!state.blind && !settling) {
+    learningWords.add(answer.word);
+    schedule(50);
+  }
   return { ...reply, answer };
 }
 
@@ -128,7 +131,7 @@ export async function undo() {
   const reply = await post("/api/undo", {});
   const here = byId.has(reply.answer.id);
   if (here) took(reply);
-  if (here) await load(state.blind ? undefined : reply.answer.word).catch(() => {});
+  if (here) await load(state.blind || settling ? undefined : reply.answer.word).catch(() => {});
   return { ...reply, answer: byId.get(reply.answer.id) };
 }
 
@@ -143,8 +146,8 @@ export async function accept(answers) {
 export const saySaved = (text, { warning }) => say(warning ? `${text} ${warning}` : text, Boolean(warning));
 
 export function peopleOf(answer) {
-  const given = (answer.verdicts ?? []).map(({ reviewer, verdict, accepted, blind }) =>
-    `${reviewer} ${accepted ? "accepted" : "gave"} ${verdict}${blind ? " blind" : ""}`);
+  const given = (answer.verdicts ?? []).map(({ reviewer, verdict, accepted, blind, settles }) =>
+    `${reviewer} ${accepted ? "accepted" : settles ? "settled it as" : "gave"} ${verdict}${blind ? " blind" : ""}`);
   return answer.corrected_by ? [...given, `corrected by ${answer.corrected_by}`] : given;
 }
 
@@ -189,12 +192,20 @@ function offerSettings() {
   });
 }
 
+/** Two raters may share a login, and the second must not take the first one's work for her own. */
+function sayWhoseCheck() {
+  const done = state.answers.filter((answer) => answer.verdict).length;
+  $("#resumed span").textContent = `This is ${state.reviewer}'s check, with ${counted(done, "answer")} scored earlier.`;
+  $("#resumed").hidden = !done;
+}
+
 /** Load the answers. `changed` is then called when the word that is `watched` has news. */
 export async function start(page) {
   await load();
   listener = page;
   offerSettings();
-  if (state.blind) return;
+  if (state.blind) sayWhoseCheck();
+  if (state.blind || settling) return;
   schedule();
   document.addEventListener("elva:scored", () => load().then(page.changed, () => {}));
 }
