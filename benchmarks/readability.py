@@ -141,6 +141,9 @@ def main(data: Path, articles: int, save: Path | None) -> None:
     )
     results = {
         "CLEAR: Pearson r, 10 folds by source": correlation(held_out, target),
+        "CLEAR: error that two in three are within": float(
+            np.quantile(abs(held_out - target), 2 / 3)
+        ),
         "CLEAR: Flesch-Kincaid's Pearson r": correlation(kincaid, target),
         "OneStopEnglish: share in order, 10 folds by article": in_order / len(versions),
         "Stories: Spearman, Turkish against English": spearman(english, turkish),

@@ -195,6 +195,22 @@ SHORT_TEXT = _define("short_text", About.SCORE, "The text is short, so its grade
 TURKISH_ESTIMATE = _define(
     "turkish_estimate", About.SCORE, "The built-in grader's Turkish grades are an estimate."
 )
+WITHOUT_KOZTAM = _define(
+    "without_koztam",
+    About.SCORE,
+    "KOZTAM could not be downloaded or loaded, so the built-in grader gave this grade. "
+    "Give --model builtin or --model koztam to get the same grader every time.",
+)
+SCANNED_PAGES = _define(
+    "scanned_pages",
+    About.ANSWER,
+    "The PDF is partly scanned. These pages are only pictures, and were not read: {}.",
+)
+EMPTY_PAGES = _define(
+    "empty_pages",
+    About.ANSWER,
+    "These pages of the PDF are blank or damaged, and gave no text: {}.",
+)
 NOT_TURKISH = _define(
     "not_turkish", About.SCORE, "KOZTAM was trained on Turkish, and this text is not."
 )

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import chardet
+from striprtf.striprtf import rtf_to_text
 
 from elva import archives
 from elva.errors import InputError
@@ -19,6 +20,10 @@ MAX_FILES = 200_000
 # Windows-1254 has every letter of English, Spanish and Turkish where Windows-1252 has it, and
 # chardet cannot tell the two apart in a short text. Japanese Windows has its own curly quotes.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1254", "cp932")
+
+PAGE_NUMBER = re.compile(
+    r"(?i)[-–—(\[ ]*((page|sayfa|p\.|s\.) ?)?\d{1,3}( ?(of|/) ?\d{1,3}| \| (page|sayfa))?[-–—)\] ]*"
+)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -49,6 +54,19 @@ def decode(content: bytes, name: str) -> str:
     if controls > 2 + len(text) / 100:
         raise InputError(f"{name} is not a text file.")
     return re.sub(r"\r+\n|\r", "\n", text)
+
+
+def without_rtf(text: str, name: str) -> str:
+    """The words of `text` if it is RTF, which TextEdit and WordPad save under any suffix."""
+    if not text.lstrip("\ufeff \t\r\n").startswith("{\\rtf"):
+        return text
+    try:
+        plain: str = rtf_to_text(text)  # type: ignore[no-untyped-call]
+        plain = plain.encode("utf-16", "surrogatepass").decode("utf-16")  # RTF halves an emoji
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{name} is damaged RTF. Save it again, as docx or txt.") from error
+    # striprtf puts a link's address after its words, and a bar after each cell of a table.
+    return re.sub(r'\("\w+:[^"\s]*"\)', "", plain).replace("|", "\n")
 
 
 def check_archive(path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from elva.doubts import NOT_TURKISH, SHORT_TEXT, TURKISH_ESTIMATE
+from elva.doubts import NOT_TURKISH, SHORT_TEXT, TURKISH_ESTIMATE, WITHOUT_KOZTAM
 from elva.errors import ModelError
 from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline, Stage
@@ -39,7 +39,8 @@ def grading_pipeline(
     Args:
         items: The words to look for in each passage. By default, the built-in list.
         model: `builtin`, `koztam`, a KOZTAM.pt file, or a folder from `elva train`. By default,
-            KOZTAM for Turkish where it is available, and otherwise the built-in grader.
+            KOZTAM for Turkish, and the built-in grader for English. If KOZTAM cannot be had, the
+            built-in grader stands in, and each such passage says so in its `reasons`.
         language: `en` or `tr`, instead of detecting it.
         encoder: The encoder under a KOZTAM.pt file. By default, BERTurk.
         truncate: Whether to read only each passage's first 512 tokens.
@@ -62,7 +63,7 @@ class Prepare(Stage[Passage]):
     def _prepare(self, passage: Passage) -> Passage:
         if len(passage.text) > MAX_CHARACTERS:
             return passage.failed(f"The text is over the limit of {MAX_CHARACTERS:,} characters.")
-        text = prose.tidy(passage.text)
+        text = prose.tidy(passage.text, self.language or passage.language)
         count = len(prose.prose_words(prose.without_repeats(text)))
         language = self.language or passage.language or prose.detect_language(text)
         if not text:
@@ -75,7 +76,7 @@ class Prepare(Stage[Passage]):
             return passage.failed(
                 "The text is not English or Turkish prose. If it is, give --language."
             )
-        passage = replace(passage, text=text, language=language)
+        passage = replace(passage, text=text, given_text=passage.text, language=language)
         return passage.flagged(SHORT_TEXT) if count < RELIABLE_WORDS else passage
 
 
@@ -95,9 +96,7 @@ class Grade(Stage[Passage]):
 
     def windows(self, passage: Passage) -> list[str]:
         """The parts of `passage` that are read, each short enough for the encoder."""
-        if self.truncate:
-            return [passage.text[:10_000]]  # the encoder stops long before this
-        return self.grader(passage.language).windows(prose.without_repeats(passage.text))
+        return self.grader(passage.language).parts(passage.text, passage.given_text, self.truncate)
 
     def process(self, records: Sequence[Passage]) -> list[Passage]:
         """`records` with their grades."""
@@ -141,7 +140,7 @@ class Grade(Stage[Passage]):
             hardest_text=windows[hardest],
         )
         if grader.name == "builtin" and passage.language == "tr":
-            return graded.flagged(TURKISH_ESTIMATE)
+            return graded.flagged(TURKISH_ESTIMATE, *(() if self.model else (WITHOUT_KOZTAM,)))
         if grader.name.startswith("koztam") and passage.language != "tr":
             return graded.flagged(NOT_TURKISH)
         return graded

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from elva.scoring.readability import prose
+from elva.scoring.readability.syllables import english_syllables, turkish_syllables
 
 NAMES = ("flesch_kincaid", "atesman", "cetinkaya_uzun", "bezirci_yilmaz")
 
@@ -15,14 +16,10 @@ def formulas(text: str, language: str) -> dict[str, float]:
 
 
 def _english(text: str) -> dict[str, float]:
-    import textstat
-
-    return {"flesch_kincaid": textstat.flesch_kincaid_grade(text)}
-
-
-def turkish_syllables(word: str) -> int:
-    """Every Turkish syllable has exactly one vowel."""
-    return max(1, len(re.findall("[aeıioöuüâîû]", prose.lower(word, "tr"))))
+    # A compound or a number is one word.
+    counts = [english_syllables(word) for word in re.findall(r"\w+(?:[-'.,]\w+)*", text)] or [0]
+    per_word, per_sentence = sum(counts) / len(counts), len(counts) / len(prose.sentences(text))
+    return {"flesch_kincaid": 0.39 * per_sentence + 11.8 * per_word - 15.59}
 
 
 def _turkish(text: str) -> dict[str, float]:

@@ -18,7 +18,7 @@ from elva.records import Floats
 from elva.scoring.bundle import SHIPPED, Bundle, read_bundle
 from elva.scoring.encoder import PASSAGE_CACHE, Encoder
 from elva.scoring.readability import koztam, prose
-from elva.scoring.readability.grader import Grader
+from elva.scoring.readability.grader import Grader, tidied_parts
 
 WINDOW_WORDS = 220  # the longest passages that teachers rated
 _FADE = (60, 140)  # words over which `english` takes over from `general`
@@ -83,6 +83,9 @@ class BuiltinGrader:
 
     def windows(self, text: str) -> list[str]:
         return prose.windows(text, WINDOW_WORDS)
+
+    def parts(self, tidied: str, given: str, truncate: bool) -> list[str]:
+        return tidied_parts(self, tidied, truncate)
 
     def difficulty(
         self, pooled: Sequence[torch.Tensor], window: str, language: str

@@ -1,6 +1,7 @@
 """KOZTAM: a CORAL ordinal head on a frozen encoder's [CLS] vector."""
 
 import pickle
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from elva.records import Floats
 from elva.scoring.bundle import Bundle
 from elva.scoring.encoder import PASSAGE_CACHE, Encoder
 from elva.scoring.readability import prose
+from elva.scoring.readability.grader import tidied_parts
 
 REPOSITORY, CHECKPOINT = "behAIvNET/KOZTAM", "KOZTAM.pt"
 CATEGORIES = ("informative", "narrative")
@@ -69,6 +71,7 @@ class Koztam:
     thresholds: Floats
     levels: Sequence[int]
     has_categories: bool = True
+    published: bool = False  # its card gives it each text untouched
 
     def encoders(self, language: str) -> list[Encoder]:
         return [self.encoder]
@@ -78,6 +81,18 @@ class Koztam:
         pieces = self.encoder.tokenizer(distinct, add_special_tokens=False)["input_ids"]
         sizes = dict(zip(distinct, map(len, pieces), strict=True))
         return prose.windows(text, MAX_TOKENS - 2, sizes.__getitem__)
+
+    def parts(self, tidied: str, given: str, truncate: bool) -> list[str]:
+        if not self.published:
+            return tidied_parts(self, tidied, truncate)
+        text = given or tidied
+        if truncate:
+            # A word is at least one token, so the encoder stops before this cut.
+            opening = re.match(rf"(?:\s*+\S++){{{2 * MAX_TOKENS}}}", text)
+            return [opening[0] if opening else text]
+        text = prose.mend(text)
+        windows = self.windows(" ".join(text.split()))
+        return windows if len(windows) > 1 else [text]
 
     def difficulty(
         self, pooled: Sequence[torch.Tensor], window: str, language: str
@@ -133,7 +148,8 @@ class Koztam:
             )
         name = f"koztam ({encoder})" if encoder else "koztam"
         levels = range(1, len(thresholds) + 2)
-        return cls(name, cls_encoder(encoder or hub.BERTURK, device), head, thresholds, levels)
+        frozen = cls_encoder(encoder or hub.BERTURK, device)
+        return cls(name, frozen, head, thresholds, levels, published=True)
 
 
 def _head(state: dict[str, torch.Tensor]) -> KoztamHead:

@@ -5,6 +5,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
+from elva import files
+from elva.errors import InputError
+from elva.scoring.readability import capitals, hyphens, lines
+from elva.scoring.readability.lexicon import lower as lower
 from elva.text import fold
 
 _PLAIN_MARKS = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
@@ -20,14 +24,35 @@ _FUNCTION_WORDS = {
     "jest sie na se le je ich sie mit im auf en",
 }
 _TURKISH_ENDING = re.compile(
-    r"(l[ae]r\w{0,4}|[ıiuü]yor\w*|m[ıiuü]ş\w*|[dt][ıiuü]r|[dt][ae]n|[dt][ıü]|m[ae]k|s[ıü]|[ıü][nm])$"
+    r"(l[ae]r\w{0,4}|[ıiuü]yor\w*|m[ıiuü]ş\w*|[dt][ıiuü]r|[dt][ae]n|[dt][ıü]|m[ae]k|s[ıü]|[ıü][nm]"
+    r"|[ae]bilir\w*)$"
 )
 
 
-def tidy(text: str) -> str:
-    """One line of text, the same however it was wrapped, indented or spaced."""
-    text = "".join(c for c in text if unicodedata.category(c) != "Cf").replace("i\u0307", "i")
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
+def mend(text: str, language: str = "") -> str:
+    """`text` without what a page did to it: capitals, broken words, bullets and lost full stops.
+
+    Clean prose comes back exactly as it is. `language` is detected if it is empty.
+    """
+    try:
+        mended = files.without_rtf(text, "The text")
+    except InputError:
+        return ""  # its markup must not be graded as prose
+    mended = _composed(hyphens.without_soft_hyphens(lines.without_page_numbers(mended)))
+    language = language or detect_language(re.sub(r"-\s+", "", mended[:20_000]))
+    mended = lines.punctuated(hyphens.rejoined(mended, language), language)
+    mended = capitals.recased(mended, language)
+    return text if mended.split() == _composed(text).split() else mended
+
+
+def _composed(text: str) -> str:
+    visible = "".join(c for c in text if c == "\u00ad" or unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFC", visible.replace("i\u0307", "i"))
+
+
+def tidy(text: str, language: str = "") -> str:
+    """One line of mended text, the same however it was wrapped, indented or spaced."""
+    text = unicodedata.normalize("NFKC", _composed(mend(text, language))).translate(_PLAIN_MARKS)
     text = re.sub(r"(?<=\w-)\s+(?=\w)", "", text)
     text = re.sub(r"(?<=[.!?])(?=[\"'(]?[^\W\d_])|(?<=[^\W\d_][.!?])(?=\d)", " ", text)
     return " ".join(text.split())
@@ -80,14 +105,11 @@ def _deal(pieces: Sequence[tuple[str, int]], count: int, total: int) -> list[lis
     return [run for run in runs if run]
 
 
-def lower(text: str, language: str) -> str:
-    """Lower case, with Turkish I as ı and İ as i."""
-    return (text.replace("I", "ı") if language == "tr" else text).replace("İ", "i").lower()
-
-
 def detect_language(text: str) -> str:
     """`en`, `tr`, or empty for any other language."""
-    tokens = [lower(word, "en") for word in prose_words(text[:20_000])]
+    text = text[:20_000]
+    casing = "tr" if text.isupper() and re.search("[ĞŞ]", text) else "en"
+    tokens = [lower(word, casing) for word in prose_words(text)]
     folded = [fold(token).replace("ı", "i") for token in tokens]
     share = {
         language: sum(map(set(listed.split()).__contains__, folded)) / max(len(tokens), 1)

@@ -125,9 +125,11 @@ def _tree(folder: Path) -> Iterator[Text]:
             continue  # a README beside the level folders
         number = next((m for part in above if (m := re.search(r"\d+", part))), None)
         passage = read_document(path, relative.as_posix())
-        if number is None or passage.status:
+        if number is None or passage.reasons:
             cause = (
-                passage.reasons[0] if passage.status else "No folder above it has a level's number."
+                passage.reasons[0]
+                if passage.reasons
+                else "No folder above it has a level's number."
             )
             raise InputError(f"{relative}: {cause}")
         named = (_category(word) for part in above for word in re.split(r"[\d_ ]+", part))

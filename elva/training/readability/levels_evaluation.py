@@ -115,7 +115,8 @@ def _tested(grader: Koztam, corpus: Corpus) -> dict[str, Any]:
     texts: Sequence[Text] = [
         t for t, part in zip(corpus.texts, corpus.parts, strict=True) if part == 2
     ]
-    scores, narrative = grader.head.outputs(grader.encoder.embed([tidy(t.text) for t in texts]))
+    inputs = [t.text if grader.published else tidy(t.text) for t in texts]
+    scores, narrative = grader.head.outputs(grader.encoder.embed(inputs))
     true = np.searchsorted(grader.levels, [text.level for text in texts])
     raw, calibrated = (
         (scores[:, None] > t).sum(1) for t in (grader.head.raw_thresholds(), grader.thresholds)
