@@ -56,7 +56,7 @@ class Encoder:
         vectors = cache.get([key for row in keys.values() for key in row])
         missing = [text for text, row in keys.items() if any(key not in vectors for key in row)]
         quiet = len(missing) < 300 or not log.isEnabledFor(logging.INFO)
-        with tqdm(total=len(missing), desc="Encoding", unit=" texts", disable=quiet) as bar:
+        with tqdm(total=len(missing), desc="Encoding", unit="text", disable=quiet) as bar:
             for batch in self._batches(missing):
                 pooled = device_for(self.device).run(functools.partial(self._forward, batch))
                 fresh = {
