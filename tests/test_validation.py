@@ -73,6 +73,7 @@ def test_it_judges_the_first_scores_and_finds_the_school_that_they_flatter(elva)
     assert (east["smd"]["finding"], west["smd"]["finding"]) == (Finding.OUTSIDE, Finding.WITHIN)
     assert (west["n"], found["by"]["School"]["unrated"]) == (80, {"North": 1})
     assert f"outside a limit: School {MARKUP}." in told and "(DK or NR): 1 rating." in told
+    assert "Not yet firm for 1 of 3 groups" in told
     assert MARKUP not in page and "&lt;script&gt;East" in page and "word word" not in page
     assert "There are: file," in elva("validate", "out", "--by", "town", status=2).stderr
 
@@ -94,6 +95,9 @@ def test_a_small_check_is_never_firm_and_settling_adds_the_final_scores(elva):
     elva("validate", "out")
     assert written()["double"]["final"]["qwk"]["value"] == kappa([0, 1, 2, 0, 1, 1], [0, 1, 2] * 2)
     assert len(written()["pairs"]) == 3
+    assert "validation.html" not in elva("report", "out").stderr
+    rate("Dee", rows[:1], [2])
+    assert "validation.html" in elva("report", "out").stderr
     elva("forget", "01", "out", "--yes")
     assert not list(Path("out").glob("validation.*"))
 

@@ -9,7 +9,7 @@ from elva.metrics import THRESHOLDS
 # With fewer, a resampled interval is too narrow to be trusted.
 LEAST_ANSWERS, LEAST_CHILDREN = 30, 10
 MOST_MORE = 10_000
-# An interval that just clears a limit on average does so half the time. This makes it 4 in 5.
+# An interval that just clears a limit on average does so half the time. This aims at 4 in 5.
 _POWER = ((1.96 + 0.84) / 1.96) ** 2
 _RANGES = {
     "qwk": (THRESHOLDS["qwk"], math.inf),

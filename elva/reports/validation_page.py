@@ -11,6 +11,7 @@ from elva.metrics import THRESHOLDS
 from elva.reports import limits
 from elva.reports.folder import ResultsFolder
 from elva.reports.limits import Check, Figure, Finding
+from elva.reports.outdated import Made, state_of
 from elva.reports.pages import render
 from elva.reports.tally import counted
 from elva.reports.validation import Validation
@@ -26,8 +27,9 @@ def write_validation(folder: ResultsFolder, found: Validation) -> Path:
     about: dict[str, Any] = {"format": FORMAT, "elva": __version__, "thresholds": THRESHOLDS}
     write_json(data, about | without_nan(dataclasses.asdict(found)))
     write_atomic(page, validation_page(found))
+    made = Made(state_of(folder.book.stream()))
     for path in (page, data):
-        folder.book.files.note_export(path)
+        folder.exports.note(path, made)
     return page
 
 
@@ -76,13 +78,6 @@ def conclusion(found: Validation) -> list[str]:
     for finding in Finding:
         if names := [name for name, _, each in checks(found) if each.finding == finding]:
             told.append(f"{finding.capitalize()}: {', '.join(names)}.")
-    if outside := [
-        f"{column} {group.name or '(blank)'}"
-        for column, breakdown in found.by.items()
-        for group in breakdown.groups
-        if Finding.OUTSIDE in (group.qwk.finding, group.smd.finding) and group.n < overall.n
-    ]:
-        told.append(f"Groups that are outside a limit: {', '.join(outside)}.")
     if overall.children < limits.LEAST_CHILDREN:
         told.append(
             f"A firm answer needs {limits.LEAST_CHILDREN} children or more, and these answers "
@@ -96,6 +91,23 @@ def conclusion(found: Validation) -> list[str]:
             told.append(f"{name} {_need(each, how, overall.scored - done)}.")
     if not found.double:
         told.append("Degradation and PRMSE need a second rater on the same answers.")
+    return told + _about_groups(found)
+
+
+def _about_groups(found: Validation) -> list[str]:
+    groups = {
+        f"{column} {group.name or '(blank)'}": {group.qwk.finding, group.smd.finding}
+        for column, breakdown in found.by.items()
+        for group in breakdown.groups
+        if group.scored < found.overall.scored
+    }
+    outside = [name for name, findings in groups.items() if Finding.OUTSIDE in findings]
+    within = sum(findings == {Finding.WITHIN} for findings in groups.values())
+    unrated = sum(len(breakdown.unrated) for breakdown in found.by.values())
+    told = [f"Groups that are outside a limit: {', '.join(outside)}."] if outside else []
+    if unsure := len(groups) - len(outside) - within + unrated:
+        every = counted(len(groups) + unrated, "group")
+        told.append(f"Not yet firm for {unsure} of {every}, so a difference is not ruled out.")
     return told
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from elva.records import Status
 from elva.store.codec import decode, encode
-from elva.store.database import Database
+from elva.store.database import AMONG, Database, listed
 from elva.store.raters import ratings
 from elva.store.reading import SHOWN, select_rows
 from elva.store.rows import Row
@@ -39,13 +39,13 @@ class Samples:
         with self._db.reading() if self._db.read_only else self._db.writing():
             stored, scope = self._stored(), self._scope(classroom)
             sample = stored.get(scope, _Sample())
-            rows = select_rows(self._db, f"{SHOWN} AND (?1 IS NULL OR k.name = ?1)", classroom)
-            pool = {row.id: row for row in rows if can_be_sampled(row)}
-            ids = [key for key in sample.ids if key in pool]
-            if pool and (size > sample.size or not ids):
+            left = self._usable(f"a.key {AMONG}", listed(sample.ids))
+            ids = [key for key in sample.ids if key in left]
+            grows = size > sample.size or not ids
+            if grows and (pool := self._usable("(?1 IS NULL OR k.name = ?1)", classroom)):
                 drawn = {key for each in stored.values() for key in each.ids}
                 others = sorted(pool.keys() - set(ids), key=lambda k: _place(pool[k], drawn))
-                added = others[: size - len(ids)]
+                added = others[: max(0, size - len(ids))]
                 self._save(stored | {scope: _Sample(size, (*sample.ids, *added))})
                 ids += added
         return ids[:size]
@@ -57,6 +57,10 @@ class Samples:
                 kept = tuple(key for key in sample.ids if key not in answer_ids)
                 stored[scope] = _Sample(sample.size, kept)
             self._save(stored)
+
+    def _usable(self, where: str, parameter: str | None) -> dict[str, Row]:
+        rows = select_rows(self._db, f"{where} AND {SHOWN}", parameter)
+        return {row.id: row for row in rows if can_be_sampled(row)}
 
     def _scope(self, classroom: str | None) -> str:
         """A class's id, which outlasts its name."""
