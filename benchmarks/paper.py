@@ -123,7 +123,7 @@ def contrastive(studies: Studies) -> None:
 
 
 def gaps(studies: Studies) -> None:
-    """Table 1's random 10-fold figure, changing one thing at a time."""
+    """Table 1's random 10-fold figure for the dense heads, changing one thing at a time."""
 
     def clean(study: Study, head: Head) -> list[float]:
         return study.kappas(head, study.clean_folds("random"))
@@ -148,22 +148,14 @@ def gaps(studies: Studies) -> None:
         "The same, epoch on the reported fold": peeking,
         "Its way": lambda s, head: s.kappas(tuned_as_paper(s, head), s.paper_folds()),
     }
-    columns = [(task, loss) for task in studies for loss in ("cce", "qwk", "multi")]
-
-    def rows() -> Rows:
-        for name, step in steps.items():
-            kappas = [
-                [step(studies[task], Head(f"{loss}-{wiring}")) for wiring in WIRINGS]
-                for task, loss in columns
-            ]
-            yield [name, *map(float, np.mean(kappas, (1, 2)))]
-        published = [
-            [TABLE_1[f"{loss}-{wiring}"][list(studies).index(task)][1] for wiring in WIRINGS]
-            for task, loss in columns
-        ]
-        yield ["The paper", *map(float, np.mean(published, 1))]
-
-    print_table(["Protocol", *(f"{task}, {loss}" for task, loss in columns)], rows())
+    columns = [(task, f"{loss}-dense") for task in studies for loss in ("cce", "qwk", "multi")]
+    print_table(
+        ["Protocol", *map(", ".join, columns)],
+        (
+            [name, *(np.mean(step(studies[task], Head(recipe))) for task, recipe in columns)]
+            for name, step in steps.items()
+        ),
+    )
 
 
 def figure_2(studies: Studies, sample: int, path: Path) -> None:

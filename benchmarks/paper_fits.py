@@ -87,7 +87,8 @@ class Study:
 
         def search() -> dict[str, Any]:
             training, choosing = examples[split.training], examples[split.choosing]
-            return self._recipe(head).tune(training, choosing, Search(self.trials), "paper")[0]
+            budget = Search(self.trials, halving=True)
+            return self._recipe(head).tune(training, choosing, budget, "paper")[0]
 
         best = self._kept(f"search-{self.trials}", head, split, search)
         return replace(head, settings=PaperSettings(**best))

@@ -39,12 +39,17 @@ _RANGES: dict[str, tuple[float, float]] = {
 
 @dataclasses.dataclass(frozen=True)
 class Search:
-    """`trials` counts those of earlier runs kept in `database`."""
+    """`trials` counts those of earlier runs kept in `database`.
+
+    `halving` prunes harder than the median does: the best quarter of trials outlive their third
+    epoch, and a quarter of those their ninth.
+    """
 
     trials: int = TRIALS
     patience: int = PATIENCE
     database: Path | None = None
     seed: int = 0
+    halving: bool = False
 
     def minimise(
         self,
@@ -60,7 +65,9 @@ class Search:
             study_name=name,
             storage=f"sqlite:///{self.database}" if self.database else None,
             load_if_exists=True,
-            pruner=optuna.pruners.MedianPruner(n_warmup_steps=5),
+            pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=2, reduction_factor=4)
+            if self.halving
+            else optuna.pruners.MedianPruner(n_warmup_steps=5),
         )
         finished = (optuna.trial.TrialState.COMPLETE, optuna.trial.TrialState.PRUNED)
         done = len(study.get_trials(deepcopy=False, states=finished))
@@ -71,7 +78,7 @@ class Search:
 
         def objective(trial: optuna.Trial) -> float:
             def on_epoch(epoch: int, error: float) -> None:
-                if epoch % 5 == 0:
+                if self.halving or epoch % 5 == 0:
                     trial.report(error, epoch)
                     if trial.should_prune():
                         raise optuna.TrialPruned
