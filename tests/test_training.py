@@ -70,6 +70,7 @@ def try_model(elva, model):
         "qwk-res",
         "multi-res",
         "cce-convex",
+        "supcon-dense",
     ],
 )
 def test_each_recipe_learns_scores_and_reasons(elva, ratings, recipe):

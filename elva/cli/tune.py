@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from elva.cli import options
+from elva.training import choices
 
 
 @click.command()
 @options.learning
 @click.option("--out", type=options.FOLDER, help="The search's folder.  [default: TABLE-tuning]")
 @click.option(
-    "--recipe", type=click.Choice(options.TUNABLE_RECIPES), default="qwk-res", show_default=True
+    "--recipe", type=click.Choice(choices.TUNABLE_RECIPES), default="qwk-res", show_default=True
 )
 @click.option("--trials", type=click.IntRange(1), default=2000, show_default=True, help="In all.")
 @click.option(

@@ -1,6 +1,7 @@
 """What training can be asked for. It imports nothing, so that `elva --help` starts at once."""
 
-PAPER_RECIPES = [f"{o}-{w}" for w in ("dense", "res", "convex") for o in ("cce", "qwk", "multi")]
+_LOSSES = ("cce", "qwk", "multi", "supcon")
+PAPER_RECIPES = [f"{loss}-{head}" for head in ("dense", "res", "convex") for loss in _LOSSES]
 TUNABLE_RECIPES = [*PAPER_RECIPES, "koztam"]
 RECIPES = ["ridge", "full", *TUNABLE_RECIPES]
 INPUTS = ["answer", "answer+reference", "answer+word", "answer+word+reference"]
