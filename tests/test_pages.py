@@ -4,6 +4,7 @@ import io
 import textwrap
 from pathlib import Path
 
+import docx
 import pytest
 import torch
 from hypothesis import given, settings
@@ -154,6 +155,18 @@ def test_a_file_that_cannot_be_read_says_why():
 @pytest.mark.parametrize("name", ["a.rtf", "a.txt"])
 def test_rtf_is_read_under_either_suffix(name):
     assert read(forms.rtf(CLEAN["tr"], "tr").encode(), name).text.strip() == CLEAN["tr"]
+
+
+def test_a_list_in_word_or_markdown_keeps_its_items_apart():
+    document = docx.Document()
+    document.add_paragraph("Cats are pets. They need")
+    for item in ("fresh water", "a warm bed"):
+        document.add_paragraph(item, "List Bullet")
+    document.save("list.docx")
+    Path("list.md").write_text("Cats are pets. They need\n\n* fresh water\n* a warm bed\n")
+    assert {tidy(p.text) for p in read_passages([Path("list.docx"), Path("list.md")])} == {
+        "Cats are pets. They need. Fresh water. A warm bed."
+    }
 
 
 def test_files_of_one_name_get_distinct_ids():

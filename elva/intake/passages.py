@@ -16,6 +16,10 @@ from elva.tables import TABLE_SUFFIXES, find_column, read_tables
 
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".rtf", ".pdf")
 _UNREAD = (".doc", ".odt", ".pages")
+_LIST_ITEM = (
+    "./w:pPr/w:numPr/w:numId[@w:val != 0] | "
+    "./w:pPr/w:pStyle[starts-with(@w:val, 'ListBullet') or starts-with(@w:val, 'ListNumber')]"
+)
 TEXT_COLUMNS = ("text", "passage", "excerpt", "content", "metin")
 ID_COLUMNS = ("id", "name", "title", "file")
 
@@ -97,8 +101,10 @@ def _word_text(path: Path, content: bytes) -> str:
     except Exception as error:
         raise InputError(f"{path.name} is not a readable Word file.") from error
     # Every run, since `Document.paragraphs` skips tables and tracked insertions.
-    paragraphs = body.iter(qn("w:p"))
-    return "\n".join("".join(run.text for run in p.xpath("./w:r | ./*/w:r")) for p in paragraphs)
+    return "\n".join(
+        ("• " if p.xpath(_LIST_ITEM) else "") + "".join(r.text for r in p.xpath("./w:r | ./*/w:r"))
+        for p in body.iter(qn("w:p"))
+    )
 
 
 def _without_markdown(text: str) -> str:

@@ -16,8 +16,8 @@ _SAYING = frozenset(
     "said says asked asks cried shouted called replied answered exclaimed thought "
     "dedi dedim dediler der demiş demişler deyince diye diyor diyerek".split()
 )
-_AFTER_A_SUBJECT = _SAYING | {"is", "was", "has", "had", "can", "went", "saw", "likes"}
-_DETERMINERS = frozenset("the a an my your his her its our their this some no of".split())
+_AFTER_A_SUBJECT = frozenset("is was has had can went saw likes looked".split())
+_DETERMINERS = frozenset("the a an my your his her its our their some no".split())
 _SENTENCE_START = r"""[.!?…]["'”’)]*(?:\s+[-–—]?\s*["'“‘(]*)?$|[,:]\s+["“‘']$"""
 _QUOTED_END = re.compile(r"""[!?…]["'”’]\s+$""")
 
@@ -80,14 +80,20 @@ def _names(words: list[str], language: str) -> set[str]:
     subjects = {a for a, b in pairs if b in _AFTER_A_SUBJECT} | inflected
     speakers = {b for a, b in pairs if a in _SAYING}
     nouns = {b for a, b in pairs if a in _DETERMINERS}
-    return names | set(filter(lexicon.is_rare_english, (subjects | speakers) - nouns))
+    things = {
+        n for n in nouns - {"i"} if lexicon.is_english(n) and not n.endswith(lexicon.NATIONALITIES)
+    }
+    return (names - things) | set(filter(lexicon.is_rare_english, (subjects | speakers) - nouns))
 
 
 def _lowered(words: list[str], language: str) -> list[str]:
     # Software set to English writes both i and ı as I. In Turkish, i is the commoner.
     letters = "".join(words)
     if language == "tr" and letters.count("İ") < 0.15 * letters.count("I"):
-        return list(map(functools.cache(_with_dots), words))
+        dotted = " ".join(map(functools.cache(_with_dots), words))
+        # The question's particle follows the last vowel of the word before it.
+        dotted = re.sub(r"(?<=[aı])([^aeıioöuü ]* )mi\b", r"\1mı", dotted)
+        return dotted.split()
     return [lower(word, language) for word in words]
 
 
@@ -99,9 +105,9 @@ def _with_dots(word: str) -> str:
     return max(map("".join, itertools.product(*letters)), key=_turkish_likelihood)
 
 
-def _turkish_likelihood(word: str) -> float:
-    """The vocabulary has other languages' pieces too, so vowel harmony and ı get a say."""
+def _turkish_likelihood(word: str) -> tuple[float, float]:
+    """A word too rare to be listed goes by its pieces, which other languages share, and harmony."""
     vowels = "".join(re.findall("[aeıioöuü]", re.sub("yor.*", "", word)))
     clashes = len(re.findall("[aıou](?=[eiöü])|[eiöü](?=[aıou])", vowels))
     likelihood = max(map(lexicon.likelihood, (word, capitalised(word, "tr"))))
-    return likelihood - 3 * clashes + 1.5 * word.count("ı")
+    return lexicon.turkish_frequency(word), likelihood - 3 * clashes + 1.5 * word.count("ı")

@@ -8,6 +8,7 @@ import re
 from elva import hub
 
 WORD = r"[^\W\d_]+"
+NATIONALITIES = ("an", "ish", "ese", "french", "greek")  # as they end
 # British spellings, and endings that any word may take.
 _VARIANTS = (
     ("our", "or"),
@@ -35,6 +36,13 @@ def is_english(word: str) -> bool:
     """Whether the lower-case `word` is in the dictionary, or is a variant of one that is."""
     known = _dictionary()
     return word in known or any(re.sub(*change, word) in known for change in _VARIANTS)
+
+
+def turkish_frequency(word: str) -> float:
+    """How common the lower-case `word` is on the Zipf scale, or 0 if it is unknown."""
+    from wordfreq import zipf_frequency
+
+    return zipf_frequency(word, "tr")
 
 
 def is_common(word: str) -> bool:
@@ -68,7 +76,7 @@ def is_name(word: str, language: str) -> bool:
         return word == "i"
     if not is_english(word):
         return True
-    is_nationality = word.endswith(("an", "ish", "ese", "french", "greek"))
+    is_nationality = word.endswith(NATIONALITIES)
     return (
         is_common(name) and lean > -0.8 and (is_rare_english(word) or is_nationality and lean > 0)
     )
@@ -76,7 +84,10 @@ def is_name(word: str, language: str) -> bool:
 
 @functools.cache
 def _dictionary() -> dict[str, int]:
-    """Each English word, with how often film subtitles have it."""
+    """Each English word, with how often film subtitles have it.
+
+    wordfreq will not do for this: it also lists fragments and slips, such as `tion` and `longterm`.
+    """
     from spellchecker import SpellChecker
 
     return dict(SpellChecker(language="en").word_frequency.dictionary)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import statistics
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,11 +20,16 @@ _FULL_STOP = re.compile(
 )
 _LEAST_LINES = 3
 _PAGE_WIDTH = 45  # characters. Narrower text without full stops was broken on purpose
+_VERSE_WIDTH = 50
 
 _NEVER_LAST = frozenset("the a an and or but of my your their our its than if ve veya ile".split())
 _SELDOM_FIRST = frozenset(
     "and or nor of to that which who whose than with from by into upon like is are was were "
     "has have had ve ile için gibi diye de da dedi demiş".split()
+)
+_LINKS = frozenset(
+    "in on at for as to with from by but where while because until through over under about "
+    "will would could should be been".split()
 )
 # A Turkish sentence ends in its predicate, and these endings and words are seldom one.
 _TURKISH_RUN_ON = re.compile(
@@ -77,7 +83,9 @@ class _Layout:
         # Verse and lists open each line with a capital. Only verse runs on from line to line.
         least = max(_LEAST_LINES, 0.8 * len(self.unended), 0.3 * len(lines))
         self.is_lined = len(self.before_capital) >= least
-        self.is_verse = self.is_lined and not items and len(self.running) >= 0.3 * len(self.unended)
+        is_narrow = statistics.median(map(len, lines)) <= _VERSE_WIDTH
+        runs_on = len(self.running) >= 0.3 * len(self.unended)
+        self.is_verse = self.is_lined and is_narrow and runs_on and not items
 
     def sentence_ends(self) -> set[int]:
         """The lines that end a sentence, whether or not they say so."""
@@ -92,11 +100,8 @@ class _Layout:
         else:
             ends = self._lists_amid_prose()
         if self.items and self.small:  # wrapped items, which only their markers divide
-            ends = {
-                n
-                for n in ends
-                if n < min(self.items) or (n > max(self.items) and n not in self.full)
-            }
+            first, final = min(self.items), max(self.items)
+            ends = {n for n in ends if n < first or (n > final and n not in self.full)}
         return {n for n in ends if not self._is_unfinished(n)} | self._item_ends()
 
     def uncapitalised(self, n: int) -> str:
@@ -110,7 +115,10 @@ class _Layout:
             ends = self.before_capital - named
         else:
             ends = self.before_capital
-        return ends - self.running if self.is_verse else ends
+        if not self.is_verse:
+            return ends
+        joined = {n for n in ends if _LINKS & {self._word(n, -1), self._word(n + 1, 0)}}
+        return ends - self.running - joined
 
     def _lists_amid_prose(self) -> set[int]:
         """Runs of lines that each open with a capital, and have no full stop."""
