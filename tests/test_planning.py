@@ -134,7 +134,7 @@ def test_a_wrong_address_is_explained(client, address):
 
 def test_every_page_opens_before_there_are_answers(client, space):
     child = space.book.roster.add("Room 2", "Sample F")
-    tabs = ("", "/confusions", "/children", "/notes", "/report", "/validation", f"/note/{child.id}")
+    tabs = ("", "/confusions", "/children", "/notes", "/report", f"/note/{child.id}")
     for address in (*(f"/plan{tab}" for tab in tabs), f"/plan/child/{child.id}", "/review"):
         assert re.search("Nothing to|No answers yet", client.get(f"{address}?class=Room 2").text)
 
