@@ -116,6 +116,7 @@ def test_the_ratings_asked_for_would_make_the_same_figure_firm(value, reach, ans
 
 
 def test_the_app_shows_and_downloads_it(page, space):
+    assert "Nothing to plan from" in page.request.get("/plan/validation").text()
     given_round, children = plan_round(space)
     rows = [answer(space, given_round, child, "hero", "is very brave") for child in children]
     page.goto("/plan/validation")
