@@ -48,7 +48,7 @@ def app(
 
     results = ResultsFolder(folder.resolve())
     results.check_writable()
-    space = Workspace(results, reviewer or getpass.getuser(), make_pipeline)
+    space = Workspace(results, reviewer or getpass.getuser(), make_pipeline, device)
     key = new_key()
     teacher, server = create_app(space, key), None
     classroom.open_room(teacher, **room)

@@ -27,7 +27,7 @@ class Models:
 
     def __init__(self, book: Gradebook, make_pipeline: MakePipeline) -> None:
         self._book, self._make = book, make_pipeline
-        self._reading = threading.RLock()  # a tokenizer serves one thread at a time
+        self.reading = threading.RLock()  # a tokenizer serves one thread at a time
 
     def pipeline(self, round_id: int, **options: Any) -> Pipeline[Response]:
         """The pipeline for the words of `round_id`, with `scoring_pipeline`'s `options`."""
@@ -41,24 +41,24 @@ class Models:
     def run(self, pipeline: Pipeline[Response], responses: Sequence[Response]) -> list[Response]:
         """What `pipeline` makes of `responses`. Listening holds up nobody's correction."""
         for phase, stages in itertools.groupby(pipeline.stages, lambda stage: stage.phase):
-            with self._reading if phase == Stage.phase else threading.Lock():
+            with self.reading if phase == Stage.phase else threading.Lock():
                 responses = Pipeline(*stages)(responses)
         return list(responses)
 
     def correct(self, row: Row, transcript: str) -> Response:
         """The machine's view of `row` with a person's `transcript`. Nothing is saved."""
-        with self._reading:
+        with self.reading:
             return correct(self.pipeline_for(row), row.original, transcript)
 
     def learn(self, row: Row) -> list[str]:
         """Rescore the others' answers to the item of `row`, and return the changed ones' ids."""
-        with self._reading:
+        with self.reading:
             learner = Learner(self._book, pipeline_for=self.pipeline_for)
             return learner.learn(row.machine.word, row.machine.task, [row.classroom])
 
     def learn_for(self, pipeline: Pipeline[Response], scored: Sequence[Response]) -> list[str]:
         """Let earlier verdicts bear on what `pipeline` has just `scored`."""
-        with self._reading:
+        with self.reading:
             return Learner(self._book, pipeline).learn_for(scored)
 
     def warm_scorer(self) -> None:

@@ -43,6 +43,7 @@ SCREENS = (
     # Plan
     Screen("plan", "Plan", "chart"),
     Screen("exports", under="plan"),
+    Screen("passages", "Passages", "note"),
     # On every page
     Screen("scoring"),
 )

@@ -11,6 +11,7 @@ from elva.web.learning_queue import LearningQueue
 from elva.web.models import MakePipeline, Models
 from elva.web.publisher import Publisher
 from elva.web.scoring_queue import ScoringQueue
+from elva.web.shelf import Shelf
 
 INCOMING = ".incoming"  # uploads, until they are filed
 _FIRST_PAGE_SECONDS = 1.5
@@ -23,14 +24,20 @@ class Workspace:
         folder: A gradebook is started in it if it has none.
         reviewer: The name that is saved with decisions.
         make_pipeline: Builds the pipeline for a round's words, as `scoring_pipeline` does.
+        device: Where passages are graded.
     """
 
     def __init__(
-        self, folder: ResultsFolder, reviewer: str, make_pipeline: MakePipeline = scoring_pipeline
+        self,
+        folder: ResultsFolder,
+        reviewer: str,
+        make_pipeline: MakePipeline = scoring_pipeline,
+        device: str = "auto",
     ) -> None:
         self.folder, self.reviewer = folder, reviewer
         self.book = folder.create()
         self.models = Models(self.book, make_pipeline)
+        self.shelf = Shelf(self.models.reading, device)
         self.publisher = Publisher(folder)
         self.scoring = ScoringQueue(self.book, self.models, self.publisher.soon)
         self.learning = LearningQueue(self.models, self.publisher.soon)

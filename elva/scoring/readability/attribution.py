@@ -1,16 +1,31 @@
-"""Which words make a text hard: Integrated Gradients on the very model that graded it."""
+"""Which words make a text hard: Integrated Gradients on the very model that graded it.
+
+A baseline is the same text with easy words in place of its content words. A blank baseline
+(masks, padding or zeros) reads as very hard, so that any word with a meaning seems to ease it.
+"""
 
 import bisect
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import torch
 from captum.attr import IntegratedGradients
 
 from elva.scoring.encoder import Encoder
+from elva.scoring.readability import prose, rarity
 from elva.scoring.readability.grader import Grader
 
-STEPS = 50
+BASELINES, STEPS = 3, 20  # steps from each; with one baseline, its own words would tilt the credits
+EASY_WORDS = {
+    "en": "cat dog ball sun play run little big red happy mom dad bed eat milk tree fish bird "
+    "jump house".split(),
+    "tr": "köpek çocuk top güneş oyun geldi küçük büyük kırmızı mutlu anne baba yatak yemek süt "
+    "ağaç balık kuş okul ev".split(),
+}
+_FUNCTION_WORDS = 5.8  # on the Zipf scale: about the 150 commonest in English
 
 
 @dataclass(frozen=True)
@@ -18,7 +33,7 @@ class Explanation:
     words: list[tuple[str, float]]  # positive makes the text harder
     difficulty: float  # computed afresh, end to end
     cached_difficulty: float  # what the grade came from
-    baseline: float  # the difficulty with every word blanked out
+    baseline: float  # the difficulty with easy words in place of the content words
     delta: float  # the attributions' sum, less (difficulty - baseline)
 
     @property
@@ -26,47 +41,103 @@ class Explanation:
         return abs(self.delta) <= 0.1 * sum(abs(value) for _, value in self.words)
 
 
+def content_words(text: str, language: str) -> list[re.Match[str]]:
+    """The words of `text` but for the commonest, which hold a sentence together."""
+    return [
+        word
+        for word in re.finditer(r"[^\W\d_]+(?:['’][^\W\d_]+)*", text)
+        if rarity.zipf(prose.lower(word[0], language), language) < _FUNCTION_WORDS
+    ]
+
+
+def with_words(text: str, replacements: Sequence[tuple[re.Match[str], str]]) -> str:
+    """`text` with each matched word replaced. A capital stays, so that sentences still end."""
+    for old, new in sorted(replacements, key=lambda pair: -pair[0].start()):
+        cased = new.capitalize() if old[0][0].isupper() else new
+        text = text[: old.start()] + cased + text[old.end() :]
+    return text
+
+
 def explain(grader: Grader, window: str, language: str, steps: int = STEPS) -> Explanation:
-    encoders = [replace(encoder, device="cpu") for encoder in grader.encoders(language)]
+    every = [replace(encoder, device="cpu") for encoder in grader.encoders(language)]
+    cached = [torch.tensor(encoder.embed([window]), requires_grad=True) for encoder in every]
+    cached_difficulty = grader.difficulty(cached, window, language)
+    # An encoder that has no say in this window would take most of the time, and add only zeros.
+    slopes = torch.autograd.grad(cached_difficulty, cached, materialize_grads=True)
+    encoders = [encoder for encoder, slope in zip(every, slopes, strict=True) if slope.any()]
+    content = content_words(window, language)
     tokenized = [e.tokenize([window], return_offsets_mapping=True) for e in encoders]
-    pairs = [_embeddings(e, t["input_ids"]) for e, t in zip(encoders, tokenized, strict=True)]
+    pairs = [_embeddings(e, t, content, language) for e, t in zip(encoders, tokenized, strict=True)]
     inputs, baselines = zip(*pairs, strict=True)
 
+    def pooled(embedded: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+        fresh = dict(zip(encoders, map(_pooled, encoders, embedded), strict=True))
+        return [
+            fresh.get(encoder, vector.detach().expand(len(embedded[0]), -1))
+            for encoder, vector in zip(every, cached, strict=True)
+        ]
+
     def difficulty(*embedded: torch.Tensor) -> torch.Tensor:
-        pooled = []
-        for encoder, vectors in zip(encoders, embedded, strict=True):
-            mask = torch.ones(vectors.shape[:2], dtype=torch.long)
-            network = encoder.network("cpu")
-            output = network(inputs_embeds=vectors, attention_mask=mask, output_hidden_states=True)
-            pooled.append(torch.hstack(encoder.pool(output, mask)))
-        return grader.difficulty(pooled, window, language)
+        return grader.difficulty(pooled(embedded), window, language)
 
     attributions, delta = IntegratedGradients(difficulty).attribute(
-        inputs, baselines, n_steps=steps, internal_batch_size=2, return_convergence_delta=True
+        inputs,
+        baselines,
+        n_steps=steps,
+        internal_batch_size=BASELINES,
+        return_convergence_delta=True,
     )
-    spans = list(re.finditer(r"\S+", window))
-    ends, totals = [span.end() for span in spans], [0.0] * len(spans)
-    for tokens, values in zip(tokenized, attributions, strict=True):
+    credits = [
+        (end, value)
+        for tokens, values in zip(tokenized, attributions, strict=True)
         for (_, end), value in zip(
-            tokens["offset_mapping"][0], values[0].sum(1).tolist(), strict=True
-        ):
-            totals[bisect.bisect_left(ends, end)] += value
-    cached = [torch.tensor(encoder.embed([window])) for encoder in encoders]
+            tokens["offset_mapping"][0], values.mean(0).sum(1).tolist(), strict=True
+        )
+    ]
     with torch.no_grad():
+        # A grader also measures the text itself, which has no gradient. So that part of the path
+        # is walked a word at a time, and the credits still sum to the whole difference.
+        eased = pooled(baselines)
+        swaps = [(word, EASY_WORDS[language][0]) for word in content]
+        path = [
+            float(grader.difficulty(eased, with_words(window, swaps[:done]), language).mean())
+            for done in range(len(swaps) + 1)
+        ]
+        credits += [(word.end(), path[n] - path[n + 1]) for n, word in enumerate(content)]
         return Explanation(
-            [(span[0], total) for span, total in zip(spans, totals, strict=True)],
-            float(difficulty(*inputs)),
-            float(grader.difficulty(cached, window, language)),
-            float(difficulty(*baselines)),
-            float(delta),
+            _by_word(window, credits),
+            float(difficulty(*(given[:1] for given in inputs))),
+            float(cached_difficulty),
+            path[-1],
+            float(delta.mean()),
         )
 
 
-def _embeddings(encoder: Encoder, token_ids: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
-    """The text's token embeddings, and a baseline that keeps only its start and end marks."""
-    ids = torch.tensor(token_ids)
-    blank = ids.clone()
-    # Encoders have seen masks in training. A run of padding reads as the hardest text of all.
-    blank[:, 1:-1] = encoder.tokenizer.mask_token_id or encoder.tokenizer.pad_token_id
+def _by_word(window: str, credits: Sequence[tuple[int, float]]) -> list[tuple[str, float]]:
+    """Sum `credits`, each given with the place in `window` where its piece ends."""
+    spans = list(re.finditer(r"\S+", window))
+    ends, totals = [span.end() for span in spans], [0.0] * len(spans)
+    for end, value in credits:
+        totals[min(bisect.bisect_left(ends, end), len(spans) - 1)] += value
+    return [(span[0], total) for span, total in zip(spans, totals, strict=True)]
+
+
+def _pooled(encoder: Encoder, vectors: torch.Tensor) -> torch.Tensor:
+    mask = torch.ones(vectors.shape[:2], dtype=torch.long)
+    network = encoder.network("cpu")
+    output = network(inputs_embeds=vectors, attention_mask=mask, output_hidden_states=True)
+    return torch.hstack(encoder.pool(output, mask))
+
+
+def _embeddings(
+    encoder: Encoder, tokens: Any, content: Sequence[re.Match[str]], language: str
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The embedded tokens, and a row for each baseline: an easy word for each `content` piece."""
     table = encoder.network("cpu").get_input_embeddings()
-    return table(ids), table(blank)
+    easy = encoder.tokenizer(" ".join(EASY_WORDS[language]), add_special_tokens=False)["input_ids"]
+    ends = {end for word in content for end in range(word.start() + 1, word.end() + 1)}
+    is_content = torch.tensor([end in ends for _, end in tokens["offset_mapping"][0]])
+    given = table(torch.tensor(tokens["input_ids"]))
+    drawn = np.random.default_rng(0).choice(easy, (BASELINES, len(is_content)))
+    baselines = torch.where(is_content[:, None], table(torch.tensor(drawn)), given)
+    return given.expand_as(baselines), baselines

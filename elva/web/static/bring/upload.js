@@ -1,20 +1,10 @@
 // Sends what she drops or chooses, a file at a time, and asks about names that the class lacks.
 import { $, $$, api, counted, go, h, working } from "../elva.js";
+import { takeFiles } from "../files.js";
 
 const form = $("#upload");
 const limits = JSON.parse(form.dataset.limits);
 let batch = null; // the address of the files that are sent and not yet filed
-
-/** [path, File] for each file under a dropped entry. */
-async function walk(entry) {
-  if (entry.isFile) return [[entry.fullPath, await new Promise((found, failed) => entry.file(found, failed))]];
-  const [reader, files] = [entry.createReader(), []];
-  for (let some; (some = await new Promise((found, failed) => reader.readEntries(found, failed))).length;) {
-    for (const inner of some) files.push(...(await walk(inner)));
-    if (files.length > limits.files) break;
-  }
-  return files;
-}
 
 function check(files) {
   if (!files.length) throw new Error("That holds no files.");
@@ -72,31 +62,7 @@ function abandon() {
   batch = null;
 }
 
-for (const button of $$("[data-choose]")) {
-  const chooser = document.getElementById(button.dataset.choose);
-  button.addEventListener("click", () => chooser.click());
-  chooser.addEventListener("change", () => {
-    bring([...chooser.files].map((file) => [file.webkitRelativePath || file.name, file]));
-    chooser.value = "";
-  });
-}
+takeFiles(form, limits.files, bring);
 $("#all-new").addEventListener("click", () => $$("#stranger-fields select").forEach((choice) => { choice.value = "new"; }));
-
-// The whole page takes a drop, or a near miss would open the file in the browser.
-document.addEventListener("dragover", (event) => {
-  event.preventDefault();
-  form.classList.add("dragging");
-});
-document.addEventListener("dragleave", () => form.classList.remove("dragging"));
-document.addEventListener("drop", (event) => {
-  event.preventDefault();
-  form.classList.remove("dragging");
-  const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-  const found = items.map((item) => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry ? walk(entry) : [[file.name, file]];
-  });
-  bring(Promise.all(found).then((lists) => lists.flat()));
-});
 addEventListener("beforeunload", (event) => batch && event.preventDefault());
 addEventListener("pagehide", abandon);
