@@ -10,7 +10,7 @@ from support import SAMPLES
 from elva.cli.main import main
 from elva.storage import models_folder
 
-pytest_plugins = ["app_support"]
+pytest_plugins = ["app_support", "faults_support"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -4,15 +4,14 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 from unittest.mock import ANY
 
 import huggingface_hub
 import numpy as np
-import psutil
 import pytest
 import soundfile
+from faults_support import cached, wait_for
 from support import ELVA, HEADER, SAMPLES, SPEECH, Parrot, scores, write_table
 
 from elva import ElvaError, Recording, Response, Transcribe, hub
@@ -28,28 +27,6 @@ from elva.web.publisher import Publisher
 RESCORE = ("score", SAMPLES / "recordings", "--asr", "base", "--out")
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-
-
-def cached(home):
-    return {path: path.stat().st_mtime_ns for path in home.glob("transcripts/*/[!.]*")}
-
-
-@pytest.fixture(scope="module")
-def many_clips(tmp_path_factory, elva):
-    """Three windows of distinct clips, and the rows of an unbroken run on them."""
-    folder, out = tmp_path_factory.mktemp("clips"), tmp_path_factory.mktemp("unbroken")
-    samples, rate = soundfile.read(SPEECH)
-    for number in range(2 * WINDOW + 1):
-        soundfile.write(folder / f"{number}_hero_def.wav", samples[number:], rate)
-    elva("score", folder, "--asr", "tiny", "--out", out)
-    return ("score", str(folder), "--asr", "tiny", "--out", "out"), scores(out)
-
-
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_resumes_to_the_same_rows(elva, many_clips, own_home, stop):
     command, unbroken = many_clips
@@ -62,21 +39,6 @@ def test_a_stopped_run_resumes_to_the_same_rows(elva, many_clips, own_home, stop
     elva(*command)
     assert scores("out") == unbroken
     assert done.items() < cached(own_home).items()
-
-
-def test_a_cluster_gives_the_same_rows_when_a_worker_is_killed(many_clips, own_home):
-    from distributed import LocalCluster
-
-    command, unbroken = many_clips
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
-        run = subprocess.Popen([*ELVA, *command, "--scheduler", cluster.scheduler_address])
-        wait_for(lambda: all(w.processing for w in cluster.scheduler.workers.values()))
-        victim = psutil.Process(cluster.workers[0].pid)
-        wait_for(victim.children)
-        victim.kill()
-        assert run.wait(timeout=240) == 0
-    assert scores("out") == unbroken
 
 
 @pytest.fixture

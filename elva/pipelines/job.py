@@ -9,7 +9,7 @@ from tqdm import tqdm
 from elva import __version__
 from elva.intake.responses import flag_duplicates
 from elva.pipelines.cluster import DaskExecutor
-from elva.pipelines.core import Executor, Phase, Pipeline, batched
+from elva.pipelines.core import Phase, Pipeline, batched
 from elva.records import Response
 
 
@@ -46,10 +46,11 @@ class ScoringJob:
     def _apply(
         self, phase: Phase, part: Pipeline[Response], responses: Sequence[Response]
     ) -> list[Response]:
-        executor: Executor[Response] = DaskExecutor(self.scheduler) if self.scheduler else map
+        batches = batched(responses, phase.window)
+        done = DaskExecutor(self.scheduler)(part, batches) if self.scheduler else map(part, batches)
         results: list[Response] = []
         with tqdm(total=len(responses), desc=phase.label, unit=phase.unit, smoothing=0.1) as bar:
-            for batch in executor(part, batched(responses, phase.window)):
+            for batch in done:
                 results += batch
                 bar.update(min(phase.window, len(responses) - bar.n))
         return results
