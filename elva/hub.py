@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import logging
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,7 @@ PINS = {
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
 }
 
 # In order of preference. `model.bin` is a model already converted for CTranslate2.
@@ -120,26 +122,37 @@ def fetch_file(repository: str, filename: str) -> Path:
 
 @contextlib.contextmanager
 def _counted(repository: str) -> Iterator[Any]:
-    """The hub's progress bar, which also keeps `downloading` current, shown or not."""
+    """A stand-in for the hub's progress bars, which count files and give no time left.
+
+    It feeds one bar of bytes instead, and keeps `downloading` current.
+    """
     from huggingface_hub.utils.tqdm import tqdm
 
     download = Download(repository)
+    in_bytes: list[Any] = []  # there is one for the network, and one for the disk
+    style: dict[str, Any] = {"unit": "B", "unit_scale": True, "delay": 1, "miniters": 1}
+    shown: Any = tqdm(desc=repository.rpartition("/")[2], **style)  # type: ignore[no-untyped-call]
+    lock = threading.Lock()  # files arrive in several threads
 
-    class Bar(tqdm):
+    class Hidden(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            self.in_bytes, self.counted = options.get("unit") == "B", 0
-            super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
+            self.counts_bytes, self.counted = options.get("unit") == "B", 0
+            if self.counts_bytes:
+                in_bytes.append(self)
 
-        def update(self, n: float | None = 1) -> Any:
-            if self.in_bytes:  # there is one bar for the network, and one for the disk
-                self.counted += int(n or 0)
-                download.total = download.total or int(self.total or 0)
-                download.done = max(download.done, self.counted)
-            return super().update(n)
+        def update(self, n: float | None = 1) -> None:
+            if self.counts_bytes:
+                with lock:
+                    self.counted += int(n or 0)
+                    shown.total = download.total = int(min(bar.total or 0 for bar in in_bytes))
+                    download.done = max(download.done, self.counted)
+                    shown.update(download.done - shown.n)
 
     _downloads.append(download)
     try:
-        yield Bar
+        with shown:
+            yield Hidden
     finally:
         _downloads.remove(download)
 

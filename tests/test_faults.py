@@ -10,12 +10,10 @@ from unittest.mock import ANY
 import huggingface_hub
 import numpy as np
 import pytest
-import soundfile
 from faults_support import cached, wait_for
 from support import ELVA, HEADER, SAMPLES, SPEECH, Parrot, scores, write_table
 
 from elva import ElvaError, Recording, Response, Transcribe, hub
-from elva.asr.whisper import conversion
 from elva.asr.whisper import model as whisper
 from elva.devices import Device
 from elva.pipelines.core import WINDOW
@@ -150,18 +148,6 @@ def test_an_interrupted_download_is_explained_and_then_finished(tmp_path, monkey
         hub.fetch("some/model")
     online = True
     assert (hub.fetch("some/model") / "model.safetensors").exists()
-
-
-def test_an_interrupted_conversion_is_done_again_from_a_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("ELVA_MODELS", str(tmp_path))
-    folder = hub.fetch("openai/whisper-tiny")
-    partial = tmp_path / f"{folder.name}-{hub.revision_of(str(folder))}.partial1"
-    partial.mkdir()
-    (partial / "model.bin").write_text("half")
-    target = conversion.converted(str(folder))
-    assert not partial.exists()
-    (heard,) = whisper.Whisper(str(target)).transcribe([soundfile.read(SPEECH, dtype="float32")[0]])
-    assert "people" in heard.text
 
 
 def test_a_crashed_recogniser_is_started_again(own_home):

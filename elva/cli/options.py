@@ -12,7 +12,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
-PAPER_RECIPES = [f"{o}-{w}" for w in ("dense", "res", "convex") for o in ("cce", "qwk", "multi")]
+_LOSSES = ("cce", "qwk", "multi", "supcon")
+PAPER_RECIPES = [f"{loss}-{head}" for head in ("dense", "res", "convex") for loss in _LOSSES]
 TUNABLE_RECIPES = [*PAPER_RECIPES, "koztam"]
 RECIPES = ["ridge", "full", *TUNABLE_RECIPES]
 

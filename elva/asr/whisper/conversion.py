@@ -1,5 +1,6 @@
 """Convert a Whisper checkpoint for CTranslate2, once."""
 
+import json
 import logging
 import os
 import re
@@ -17,11 +18,17 @@ from elva.storage import models_folder
 log = logging.getLogger(__name__)
 
 _SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?")
+_AS_IN_FASTER_WHISPER = {"turbo": "large-v3-turbo", "large": "large-v3", "large-v1": "large"}
+_NO_TOKENIZER = (
+    "its tokenizer is missing or incomplete. Copy tokenizer.json into its folder, from the Whisper "
+    "model that it was tuned from."
+)
 
 
 def hub_name(name: str) -> str:
     """OpenAI's model for a `name` like `small` or `whisper-small`. Any other is left as it is."""
     size = name.removeprefix("whisper-")
+    size = _AS_IN_FASTER_WHISPER.get(size, size)
     return f"openai/whisper-{size}" if _SIZE.fullmatch(size) else name
 
 
@@ -36,6 +43,8 @@ def converted(name: str) -> Path:
         if not (checkpoint / "tokenizer.json").exists():  # faster-whisper would download one
             raise ModelError(f"{checkpoint} needs the model's tokenizer.json beside model.bin.")
         return checkpoint
+    if not any((checkpoint / name).exists() for name in ("tokenizer.json", "vocab.json")):
+        raise ModelError(f"Cannot use {checkpoint} as a Whisper model: {_NO_TOKENIZER}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{target}.lock"):
@@ -66,12 +75,25 @@ def _convert(checkpoint: Path, output: Path) -> None:
     import transformers
     from ctranslate2.converters import TransformersConverter
 
-    if transformers.AutoConfig.from_pretrained(checkpoint).model_type != "whisper":
+    config = transformers.AutoConfig.from_pretrained(checkpoint)
+    if config.model_type != "whisper":
         sys.exit("it is another kind of model")
-    TransformersConverter(str(checkpoint)).convert(str(output), quantization="int8")
     tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint)
+    ids = tokenizer.get_vocab()  # transformers makes do with whichever files it finds
+    if ids.get("<|notimestamps|>", 0) < 50_000:
+        sys.exit(_NO_TOKENIZER)
+    TransformersConverter(str(checkpoint)).convert(str(output), quantization="int8")
     tokenizer.backend_tokenizer.save(str(output / "tokenizer.json"))
-    transformers.AutoFeatureExtractor.from_pretrained(checkpoint).save_pretrained(output)
+    transformers.WhisperFeatureExtractor(config.num_mel_bins).save_pretrained(output)
+    # The converter takes these from generation_config.json, which a tuned model may lack.
+    standard = {
+        "lang_ids": list(range(ids["<|startoftranscript|>"] + 1, ids["<|translate|>"])),
+        "suppress_ids": [],
+        "suppress_ids_begin": [ids["Ġ"], ids["<|endoftext|>"]],
+    }
+    settings = json.loads((output / "config.json").read_text())
+    settings |= {name: settings.get(name) or value for name, value in standard.items()}
+    (output / "config.json").write_text(json.dumps(settings))
 
 
 if __name__ == "__main__":

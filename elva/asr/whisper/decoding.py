@@ -1,7 +1,6 @@
 """Batched Whisper decoding on CTranslate2, with an encoder window fitted to each clip."""
 
 import math
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +11,14 @@ import numpy as np
 
 from elva.asr.audio import RATE
 from elva.asr.recognizer import Transcript
+from elva.asr.whisper.legibility import illegible, loops
+from elva.errors import ModelError
 from elva.records import Floats
 
 FULL_WINDOW = 30
 _BATCH_SECONDS = 56  # of window in one batch, which bounds memory
 _TIMESTAMP_SECONDS = 0.02
+_LARGE_WIDTH = 1280  # of the encoder in large, in turbo, and in whatever is tuned from them
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,20 @@ class Decoder:
         self._tokens = tokens = self._tokenizers["en"]
         control = (tokens.transcribe, tokens.translate, tokens.sot, tokens.sot_prev, tokens.sot_lm)
         self._suppressed = [*tokens.non_speech_tokens, *control, tokens.no_speech]
+        # A GPU that lacks a library loads the model, and fails only when it computes.
+        silence = self._whisper.feature_extractor(np.zeros(RATE, np.float32), padding=0)
+        probe = self._model.encode(_storage(silence[None]), to_cpu=True)
+        self._loops_in_short_windows = probe.shape[-1] >= _LARGE_WIDTH
 
     def transcribe(self, clips: Sequence[Floats], options: Decoding) -> list[Transcript]:
         """One transcript for each of `clips`, decoded with `options`."""
+        if options.language == "es" and "es" not in self._tokenizers:
+            raise ModelError(
+                "This Whisper model knows only English, so it cannot hear Spanish. Leave out "
+                "--language es, or choose a multilingual model such as --asr small."
+            )
+        if self._loops_in_short_windows:
+            options = replace(options, shortest_window=FULL_WINDOW)
         by_window = defaultdict(list)
         for index, clip in enumerate(clips):
             by_window[options.window(clip)].append(index)
@@ -82,8 +95,12 @@ class Decoder:
             window, members = batch
             results = self._batch([clips[index] for index in members], window, options)
             for row, result in enumerate(results):
-                if result.garbled or result.log_probability < options.full_window_below:
-                    (results[row],) = self._batch([clips[members[row]]], FULL_WINDOW, options)
+                unclear = result.garbled or result.log_probability < options.full_window_below
+                if unclear and window < FULL_WINDOW:
+                    (again,) = self._batch([clips[members[row]]], FULL_WINDOW, options)
+                    results[row] = _second_hearing(result, again)
+            # With no text, the clip goes to a person and gets no score.
+            results = [replace(r, text="") if illegible(r.text) else r for r in results]
             return list(zip(members, results, strict=True))
 
         with ThreadPoolExecutor(self._workers) as pool:
@@ -98,7 +115,7 @@ class Decoder:
         states = np.vstack([self._model.encode(_storage(np.stack(p)), to_cpu=True) for p in parts])
         blanks = self._languages(_storage(states), len(clips), options.language)
         seconds = [len(clip) / RATE for clip in clips]
-        if window == FULL_WINDOW:  # only unclear speech gets here, where greedy decoding invents
+        if window == FULL_WINDOW:  # where greedy decoding invents
             return self._generate(_storage(states), blanks, seconds, window, options.beam)
         results = self._generate(_storage(states), blanks, seconds, window, 1)
         unsure = [
@@ -111,7 +128,7 @@ class Decoder:
             searched = self._generate(_storage(states[unsure]), *picked, window, options.beam)
             for row, result in zip(unsure, searched, strict=True):
                 if results[row].garbled or not result.garbled:  # a beam favours loops
-                    results[row] = result
+                    results[row] = _second_hearing(results[row], result)
         return results
 
     def _languages(self, encoded: Any, count: int, fixed: str) -> list[Transcript]:
@@ -120,6 +137,11 @@ class Decoder:
             return [Transcript("", fixed or "en")] * count
         blanks = []
         for odds in map(dict, self._model.detect_language(encoded)):
+            if not odds:
+                raise ModelError(
+                    "This converted Whisper model lists no languages to choose from. Give "
+                    "--language, or delete the converted copy so that elva makes it again."
+                )
             spanish = odds["<|es|>"] / max(odds["<|es|>"] + odds["<|en|>"], 1e-12)
             blanks.append(
                 Transcript("", "es" if spanish > 0.5 else "en", max(spanish, 1 - spanish))
@@ -147,7 +169,8 @@ class Decoder:
             kept, reached = spoken_tokens(tokens, self._tokens.timestamp_begin, length)
             text = self._tokens.decode(kept).strip()
             ran_out = len(tokens) >= budget and not reached
-            garbled = ran_out or loops(text) or not text or not (reached or ending)
+            unread = loops(text) or illegible(text) or not text
+            garbled = ran_out or unread or not (reached or ending)
             results.append(
                 replace(blank, text=text, log_probability=output.scores[0], garbled=garbled)
             )
@@ -176,10 +199,11 @@ def spoken_tokens(
     return kept, reached
 
 
-def loops(text: str) -> bool:
-    """Whether `text` repeats itself as a stuck decoder does."""
-    data = text.encode()
-    return len(data) > 2 * len(zlib.compress(data))
+def _second_hearing(first: Transcript, second: Transcript) -> Transcript:
+    """`second`, unless only `first` can be read. That one is then in doubt."""
+    if illegible(second.text) and not illegible(first.text):
+        return replace(first, garbled=True)
+    return second
 
 
 def _storage(array: Floats) -> Any:

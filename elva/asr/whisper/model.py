@@ -19,6 +19,8 @@ from elva.asr.whisper.decoding import Decoding
 from elva.devices import Device
 from elva.records import Floats
 
+_GPU_NEEDS = 'Whisper needs an NVIDIA driver, and cuBLAS 12 from `pip install ".[gpu]"`'
+
 
 @dataclass(frozen=True)
 class Whisper:
@@ -49,7 +51,17 @@ class Whisper:
         if not clips:
             return []
         folder, options = str(converted(self.model)), Decoding(self.language)
-        return list(_device(self.device).run(lambda on: _worker.ask(folder, on, clips, options)))
+
+        def ask(device: str) -> list[Transcript]:
+            try:
+                return list(_worker.ask(folder, device, clips, options))
+            except RuntimeError as error:
+                if device != "cuda":
+                    raise
+                _worker.stop()  # what failed on a GPU may hang or keep its memory: start afresh
+                raise RuntimeError(f"{error}; {_GPU_NEEDS}") from error
+
+        return _device(self.device).run(ask)
 
     def release(self) -> None:
         """Free Whisper's memory. It loads again when it is next needed."""

@@ -4,7 +4,9 @@ torch and CTranslate2 each bring an OpenMP runtime, and two in one process abort
 Windows. So Whisper runs here, and this process cannot import torch.
 """
 
+import ctypes
 import functools
+import importlib.metadata
 import os
 import pickle
 import signal
@@ -17,9 +19,23 @@ from elva.asr.whisper.decoding import Decoder
 from elva.devices import cpu_threads
 from elva.errors import ModelError
 
+_CUBLAS = ("libcublasLt.so.12", "libcublas.so.12", "cublasLt64_12.dll", "cublas64_12.dll")
+
+
+def _load_cublas() -> None:
+    """CTranslate2 asks for it by bare name, which finds pip's copy only once that is loaded."""
+    for package in importlib.metadata.distributions(name="nvidia-cublas-cu12"):
+        files = {file.name: file for file in package.files or ()}
+        for name in _CUBLAS:
+            if name in files:
+                ctypes.CDLL(str(files[name].locate()))
+
 
 @functools.lru_cache(maxsize=1)
 def _decoder(folder: str, device: str) -> Decoder:
+    if device == "cuda":  # a failure here is the GPU's. If it is the model's, the CPU will say so
+        _load_cublas()
+        return Decoder(folder, device, cpu_threads())
     try:
         return Decoder(folder, device, cpu_threads())
     except Exception as error:

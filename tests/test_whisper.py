@@ -1,0 +1,175 @@
+import json
+import re
+import shutil
+import time
+from pathlib import Path
+
+import huggingface_hub
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, SPEECH
+
+from elva import ElvaError, Recording, Response, Transcribe, Transcript, hub
+from elva.asr.whisper import model as whisper
+from elva.asr.whisper.conversion import converted, hub_name
+from elva.asr.whisper.decoding import FULL_WINDOW, Decoder, Decoding
+from elva.asr.whisper.legibility import illegible
+from elva.asr.whisper.model import Whisper
+
+CLIP = soundfile.read(SPEECH, dtype="float32")[0]
+LOOP = "Thank you. " * 12
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [("turbo", "large-v3-turbo"), ("large", "large-v3"), ("large-v1", "large"), ("base.en",) * 2],
+)
+def test_sizes_mean_what_they_mean_in_faster_whisper(name, meant):
+    assert hub_name(name) == hub_name(f"whisper-{name}") == f"openai/whisper-{meant}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "¿El niño? ¡Sí, el 1.º, un pingüino… que cuesta 5 €!",
+        "It's very, very, very, very big.",
+        "I don't know. I don't know. I don't know.",
+        "A hero is someone who helps and a hero is someone who is brave and a hero is nice.",
+    ],
+)
+def test_what_a_child_may_say_is_legible(text):
+    assert not illegible(text)
+
+
+@given(st.sampled_from(["他", "да", "λ", "ש", "한", "\ufffd"]), st.integers(0, 15))
+def test_another_script_anywhere_is_illegible(letter, at):
+    assert illegible("A hero is brave"[:at] + letter + "A hero is brave"[at:])
+
+
+@given(st.lists(st.text("bdlost", min_size=1, max_size=9), min_size=1), st.integers(20, 40))
+def test_a_loop_after_real_words_is_illegible(phrase, times):
+    assert illegible("A hero saves people from fires, " + f"{' '.join(phrase)}, " * times)
+
+
+class Scripted(Decoder):
+    """The decoder's choices, with what it hears in the short and the full window given."""
+
+    fingerprint = "scripted"
+
+    def __init__(self, short, full, large=False):
+        self._workers, self._tokenizers, self._loops_in_short_windows = 1, {}, large
+        self.short, self.full, self.windows = short, full, []
+
+    def _batch(self, clips, window, options):
+        self.windows.append(window)
+        text = self.full if window == FULL_WINDOW else self.short
+        return [Transcript(text, log_probability=-2, garbled=illegible(text)) for _ in clips]
+
+    def transcribe(self, clips):
+        return super().transcribe(clips, Decoding())
+
+
+@pytest.mark.parametrize(
+    ("short", "full", "written"),
+    [
+        (LOOP, "他很勇敢", None),
+        ("他", LOOP, None),
+        (LOOP, "Brave", "Brave"),
+        ("Brave", LOOP, "Brave"),
+    ],
+)
+def test_an_illegible_hearing_is_never_written(own_home, short, full, written):
+    (heard,) = Transcribe(Scripted(short, full))([Response(audio=Recording(str(SPEECH)))])
+    assert (heard.transcript, heard.score, heard.needs_review) == (written, None, True)
+    assert (heard.status == "error") == (written is None)
+
+
+def test_a_large_model_hears_once_in_the_full_window():
+    decoder = Scripted("Short", "Full", large=True)
+    assert (decoder.transcribe([CLIP])[0].text, decoder.windows) == ("Full", [FULL_WINDOW])
+
+
+def test_a_bare_checkpoint_needs_its_tokenizer_and_survives_an_interruption(tmp_path, monkeypatch):
+    (usual,) = Whisper("tiny").transcribe([CLIP])
+    monkeypatch.setenv("ELVA_MODELS", str(tmp_path / "models"))
+    original, tuned = hub.fetch("openai/whisper-tiny"), tmp_path / "tuned"
+    tuned.mkdir()
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(original / name, tuned)
+    with pytest.raises(ElvaError, match="Copy tokenizer.json"):
+        Whisper(str(tuned)).transcribe([CLIP])
+    shutil.copy(original / "tokenizer.json", tuned)
+    partial = tmp_path / "models" / f"tuned-{hub.revision_of(str(tuned))}.partial1"
+    partial.mkdir(parents=True)
+    (partial / "model.bin").write_text("half")
+    target = converted(str(tuned))
+    assert not partial.exists()
+    assert Whisper(str(target)).transcribe([CLIP]) == [usual]
+
+
+def test_an_english_only_model_told_spanish_says_so(tmp_path):
+    # CTranslate2 knows one by its vocabulary, which lacks the empty token.
+    listing = shutil.copytree(converted("tiny"), tmp_path / "english") / "vocabulary.json"
+    listing.write_text(json.dumps([token for token in json.loads(listing.read_text()) if token]))
+    with pytest.raises(ElvaError, match="knows only English"):
+        Whisper(str(listing.parent), "es").transcribe([CLIP])
+
+
+# As CTranslate2 without cuBLAS: the model loads, and computing fails. It notes who tried what.
+BROKEN_GPU = """
+import os, sys
+sys.modules.update(dict.fromkeys(("torch", "transformers")))
+import faster_whisper
+
+class Broken:
+    is_multilingual, device = True, "cuda"
+    def encode(self, features, to_cpu):
+        print(os.getpid(), features.shape[-1], file=open("encodes.txt", "a"))
+        raise RuntimeError("Library libcublas.so.12 is not found")
+
+class Model(faster_whisper.WhisperModel):
+    def __init__(self, folder, device, **options):
+        super().__init__(folder, "cpu", **options)
+        self.model = Broken() if device == "cuda" else self.model
+
+faster_whisper.WhisperModel = Model
+"""
+
+
+def test_a_gpu_is_probed_once_and_left_for_a_fresh_worker(tmp_path, monkeypatch):
+    model = Whisper(str(converted("tiny")), device="cuda")
+    (tmp_path / "sitecustomize.py").write_text(BROKEN_GPU)
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{ROOT}")
+    warnings = []
+    monkeypatch.setattr("elva.devices.log.warning", lambda text, why: warnings.append(text % why))
+    whisper.release()
+    whisper._device.cache_clear()
+    try:
+        assert ["people" in model.transcribe([CLIP])[0].text for _ in range(2)] == [True, True]
+        failed, frames = map(int, Path("encodes.txt").read_text().split())
+        assert failed != whisper._worker._process.pid and frames == 100
+    finally:
+        whisper.release()
+    (warning,) = warnings
+    assert "libcublas.so.12" in warning and ".[gpu]" in warning
+
+
+def test_a_download_shows_bytes_and_time_left(tmp_path, monkeypatch, capsys):
+    def download(repository, tqdm_class, **options):
+        network, disk = (tqdm_class(total=4_000_000, unit="B") for _ in range(2))
+        with tqdm_class(total=1, desc="Fetching 1 files") as files:
+            time.sleep(1.1)  # a quick download shows no bar
+            network.update(1_000_000)
+            disk.update(500_000)
+            files.update()
+        assert (hub.downloading().done, hub.downloading().total) == (1_000_000, 4_000_000)
+        (tmp_path / "model.safetensors").touch()
+        return tmp_path
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    hub.fetch("some/model")
+    shown = capsys.readouterr().err
+    assert re.search(r"model:  25%.*1\.00M/4\.00M \[\d\d:\d\d<\d\d:\d\d", shown)
+    assert "files" not in shown
