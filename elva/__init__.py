@@ -53,17 +53,32 @@ __all__ = [
     "train",
 ]
 
-_MODULES = (
-    *("errors", "records", "asr.recognizer", "intake.word_lists", "intake.responses"),
-    *("pipelines.core", "pipelines.speech", "pipelines.score", "pipelines.presets"),
-    *("pipelines.corrections", "pipelines.grading", "api.results", "api.training", "api.scoring"),
-)
+_NAMES_IN = {
+    "api.results": ("Results", "open_gradebook"),
+    "api.scoring": ("score_table",),
+    "api.training": ("Evaluation", "Training", "evaluate", "train"),
+    "asr.recognizer": ("Transcript",),
+    "errors": ("ElvaError",),
+    "intake.responses": ("read_responses",),
+    "intake.word_lists": ("load_items", "parse_items"),
+    "pipelines.core": ("Pipeline", "Stage"),
+    "pipelines.corrections": ("correct",),
+    "pipelines.grading": ("grading_pipeline",),
+    "pipelines.presets": ("scoring_pipeline",),
+    "pipelines.score": ("Score",),
+    "pipelines.speech": ("Transcribe",),
+    "records": ("Passage", "Recording", "Response", "Waveform"),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `elva --help` starts at once."""
-    if name in __all__:
-        for module in (importlib.import_module(f"elva.{path}") for path in _MODULES):
-            if hasattr(module, name):
-                return getattr(module, name)
+    for module, names in _NAMES_IN.items():
+        if name in names:
+            return getattr(importlib.import_module(f"elva.{module}"), name)
     raise AttributeError(f"module 'elva' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """For a notebook's completion, which cannot see names that load on first use."""
+    return sorted({*globals(), *__all__})

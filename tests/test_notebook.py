@@ -177,3 +177,12 @@ def test_an_open_gradebook_follows_decisions():
     assert len(read_csv(results.export("wide"))) == 2
     with pytest.raises(api.ElvaError, match="not a results folder"):
         api.open_gradebook(".")
+
+
+def test_forgetting_a_child_names_the_predictions_made_from_her_gradebook(elva, own_home):
+    score("t.csv", ANA + BEN)
+    decide("01", "hero", "2")
+    decide("02", "hero", "1")
+    elva("report", "out")
+    assert list(api.evaluate("out", out="checked").predictions.fold.isna()) == [True, True]
+    assert "predictions.csv" in elva("forget", "01").stdout.partition("Not removed")[2]
