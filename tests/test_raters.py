@@ -70,7 +70,8 @@ def test_no_blind_reply_depends_on_the_machines_or_a_colleagues_score(space):
     sample = space.book.samples.draw(3)
 
     def ask(path, body=None, **query):
-        options = {"base_url": "http://127.0.0.1:8000", "query_string": {"token": KEY} | query}
+        query |= {"token": KEY, "sealed": 1}  # as the page asks
+        options = {"base_url": "http://127.0.0.1:8000", "query_string": query}
         reply = client.open(path, method="POST" if body else "GET", json=body, **options)
         assert reply.status_code == 200
         return reply.text

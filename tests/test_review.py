@@ -99,7 +99,10 @@ def test_a_blind_check_hides_the_machine_and_reports_agreement(results, open_rev
     check_page(page)
     machine = {row["transcript"]: row["machine_score"] for row in scores(results)}
     for _ in range(3):
-        press(page, machine[page.locator("#transcript").input_value()], "Saved")
+        with page.expect_response("**/api/decide*") as saved:
+            press(page, machine[page.locator("#transcript").input_value()], "Saved")
+        assert saved.value.json()["agreement"] is None
+    assert page.evaluate("fetch('/api/state').then(r => r.json())")["agreement"]["n"] == 3
     press(page, "n", "Saved")
     expect(page.locator("#done")).to_contain_text("On 3 answers")
     expect(page.locator("#done")).to_contain_text("100% of the time")
@@ -166,8 +169,7 @@ def test_a_blind_check_is_judged_against_scores_that_had_learnt_nothing(client, 
     assert space.learning.wait()
     learnt, blind = row_of(space, "cape and mask"), Review(space, "Colleague", blind=20)
     assert (learnt.score, learnt.first.score) == (2, 1)
-    blind.decide(learnt.id, "1")
-    assert blind.agreement()["exact"] == 1
+    assert blind.decide(learnt.id, "1")["agreement"]["exact"] == 1
     sure = row_of(space, HEARD)
     client.post("/api/accept?reviewer=Colleague", json={sure.id: {"verdict": "2", "seen": 0}})
     assert space.book.row(sure.id).decision.accepted and blind.agreement()["n"] == 1

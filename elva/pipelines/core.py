@@ -24,7 +24,7 @@ class Phase:
 
     Args:
         label: Its name in the progress bar.
-        unit: What that bar counts.
+        unit: What that bar counts, in the plural.
         window: How many records its stages are given at a time.
     """
 
@@ -40,7 +40,7 @@ class Stage(Generic[R]):
     """
 
     # Text is light, and sorts into better batches in bulk.
-    phase: ClassVar[Phase] = Phase("Scoring", "answer", 256)
+    phase: ClassVar[Phase] = Phase("Scoring", "answers", 256)
 
     def process(self, records: Sequence[R]) -> Sequence[R]:
         """One new record for each of `records`, which are all wanted."""

@@ -12,6 +12,9 @@ from elva.pipelines.cluster import DaskExecutor
 from elva.pipelines.core import Phase, Pipeline, batched
 from elva.records import Response
 
+# Left to itself, tqdm turns a slow rate over, into "2.50s/ answers".
+_BAR = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}, {rate_noinv_fmt}]"
+
 
 @dataclass(frozen=True)
 class ScoringJob:
@@ -49,8 +52,9 @@ class ScoringJob:
         batches = batched(responses, phase.window)
         done = DaskExecutor(self.scheduler)(part, batches) if self.scheduler else map(part, batches)
         results: list[Response] = []
-        with tqdm(total=len(responses), desc=phase.label, unit=phase.unit, smoothing=0.1) as bar:
+        size, unit = len(responses), f" {phase.unit}"
+        with tqdm(desc=phase.label, total=size, unit=unit, smoothing=0.1, bar_format=_BAR) as bar:
             for batch in done:
                 results += batch
-                bar.update(min(phase.window, len(responses) - bar.n))
+                bar.update(min(phase.window, size - bar.n))
         return results

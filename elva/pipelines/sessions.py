@@ -31,7 +31,7 @@ class CutSessions(Stage[Response]):
         speech: Its recogniser, detector and cache do the listening.
     """
 
-    phase = Phase("Sessions", "session", 1)
+    phase = Phase("Sessions", "sessions", 1)
 
     items: ItemBank
     speech: Transcribe

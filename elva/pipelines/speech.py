@@ -36,7 +36,7 @@ class Transcribe(Stage[Response]):
         cache: Keeps transcripts between runs.
     """
 
-    phase = Phase("Listening", "answer", WINDOW)
+    phase = Phase("Listening", "answers", WINDOW)
 
     recognizer: Recognizer = field(default_factory=Whisper)
     detector: vad.VoiceDetector = field(default_factory=vad.Silero)

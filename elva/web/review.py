@@ -34,6 +34,8 @@ class Review:
         shown: The last decision sent for each reviewer and answer, for callers who give no `seen`.
         sample: The ids of a blind check's answers.
         settling: Whether it shows only the answers that other raters disagree on.
+        sealed: Whether a blind check's agreement is held back until the sample is done. The pages
+            ask for that, since a running figure gives away each of the machine's scores.
     """
 
     space: Workspace
@@ -43,6 +45,7 @@ class Review:
     shown: dict[tuple[str, str], int] = field(default_factory=dict)
     sample: list[str] = field(default_factory=list)
     settling: bool = False
+    sealed: bool = False
 
     def row(self, answer_id: str) -> Row:
         """The answer `answer_id`, if it is one of this review's."""
@@ -92,7 +95,7 @@ class Review:
             "items": items,
             "answers": answers,
             "unmatched": sum(row.machine.status == Status.UNMATCHED for row in every),
-            "agreement": self._final_agreement(),
+            "agreement": self._agreement_to_send(),
             "learning": {
                 "on": bool(book.settings().get("learning", True)),
                 "busy": busy,
@@ -210,12 +213,11 @@ class Review:
         rows = list(filter(is_reviewable, self.space.book.rows_with(self._sample_ids())))
         return sum(bool(cards.blind_verdict(row, self.reviewer)) for row in rows), len(rows)
 
-    def _final_agreement(self) -> dict[str, Any] | None:
-        """None until the end, since a running figure gives away each of the machine's scores."""
+    def _agreement_to_send(self) -> dict[str, Any] | None:
         if not self.blind:
             return None
         done, size = self.progress()
-        return self.agreement() if done == size else None
+        return self.agreement() if done == size or not self.sealed else None
 
     def _sample_ids(self) -> list[str]:
         if not self.sample:
@@ -241,7 +243,7 @@ class Review:
             self.space.learning.learn(row)
         return {
             "answer": self._card(row),
-            "agreement": self._final_agreement(),
+            "agreement": self._agreement_to_send(),
             "warning": self.space.publisher.soon(),
         }
 

@@ -68,7 +68,7 @@ class Reader:
         rows = cache.get(list(keys.values()))
         missing = list(dict.fromkeys(p for (p, _), key in keys.items() if key not in rows))
         quiet = len(missing) < 100 or not log.isEnabledFor(logging.INFO)
-        with tqdm(total=len(missing), desc="Reading", unit="answer", disable=quiet) as bar:
+        with tqdm(total=len(missing), desc="Reading", unit=" answers", disable=quiet) as bar:
             for start in range(0, len(missing), _WINDOW):
                 window = missing[start : start + _WINDOW]
                 states = dict(zip(window, self.states(window), strict=True))

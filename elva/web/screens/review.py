@@ -40,7 +40,8 @@ def _review() -> Review:
     review: Review = flask.current_app.extensions["elva.review"]
     if name := flask.request.args.get("reviewer"):
         review = replace(review, reviewer=review.space.book.decisions.known_as(name))
-    return replace(review, settling="settle" in flask.request.args and not review.blind)
+    asked = flask.request.args
+    return replace(review, settling="settle" in asked and not review.blind, sealed="sealed" in asked)
 
 
 @blueprint.get("/review")

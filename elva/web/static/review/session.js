@@ -34,7 +34,8 @@ export function say(text, isProblem = false) {
 }
 
 function address(path, query = {}) {
-  const given = { ...query, settle: settling, reviewer: sessionStorage.getItem("elva-reviewer") };
+  // `sealed` keeps a blind check's running agreement out of the replies.
+  const given = { ...query, sealed: 1, settle: settling, reviewer: sessionStorage.getItem("elva-reviewer") };
   return `${path}?${new URLSearchParams(Object.entries(given).filter(([, value]) => value))}`;
 }
 
