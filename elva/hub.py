@@ -127,11 +127,12 @@ def _counted(repository: str) -> Iterator[Any]:
     It feeds one bar of bytes instead, and keeps `downloading` current.
     """
     from huggingface_hub.utils.tqdm import tqdm
+    from tqdm import tqdm as own_bar  # the hub's are off once an encoder has loaded
 
     download = Download(repository)
     in_bytes: list[Any] = []  # there is one for the network, and one for the disk
     style: dict[str, Any] = {"unit": "B", "unit_scale": True, "delay": 1, "miniters": 1}
-    shown: Any = tqdm(desc=repository.rpartition("/")[2], **style)  # type: ignore[no-untyped-call]
+    shown = own_bar(desc=repository.rpartition("/")[2], **style)
     lock = threading.Lock()  # files arrive in several threads
 
     class Hidden(tqdm):

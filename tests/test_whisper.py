@@ -169,6 +169,7 @@ def test_a_download_shows_bytes_and_time_left(tmp_path, monkeypatch, capsys):
         return tmp_path
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    huggingface_hub.utils.disable_progress_bars()  # as loading an encoder does
     hub.fetch("some/model")
     shown = capsys.readouterr().err
     assert re.search(r"model:  25%.*1\.00M/4\.00M \[\d\d:\d\d<\d\d:\d\d", shown)
