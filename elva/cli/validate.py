@@ -32,7 +32,10 @@ def validate(folder: Path, by: tuple[str, ...]) -> None:
     try:
         found = validation.validate(results.book, by)
     except validation.NothingRated as error:
-        raise InputError(f"{error} Start with `elva review {quoted(folder)} --blind`.") from error
+        raise InputError(
+            f"{error} Start with `elva review {quoted(folder)} --blind`. "
+            "For ratings in your own table, use `elva evaluate TABLE`."
+        ) from error
     path = page.write_validation(results, found)
     children = counted(found.overall.children, "child", "children")
     click.echo(f"{counted(found.overall.n, 'answer')} from {children}, with 95% intervals:")

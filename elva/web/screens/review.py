@@ -41,7 +41,9 @@ def _review() -> Review:
     if name := flask.request.args.get("reviewer"):
         review = replace(review, reviewer=review.space.book.decisions.known_as(name))
     asked = flask.request.args
-    return replace(review, settling="settle" in asked and not review.blind, sealed="sealed" in asked)
+    return replace(
+        review, settling="settle" in asked and not review.blind, sealed="sealed" in asked
+    )
 
 
 @blueprint.get("/review")
