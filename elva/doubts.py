@@ -198,8 +198,7 @@ TURKISH_ESTIMATE = _define(
 WITHOUT_KOZTAM = _define(
     "without_koztam",
     About.SCORE,
-    "KOZTAM could not be downloaded or loaded, so the built-in grader gave this grade. "
-    "Give --model builtin or --model koztam to get the same grader every time.",
+    "KOZTAM could not be downloaded or loaded, so the built-in grader gave this grade.",
 )
 SCANNED_PAGES = _define(
     "scanned_pages",

@@ -118,7 +118,7 @@ def test_the_same_text_is_held_once_and_can_be_removed_without_a_class(client, s
     for text in (VOLCANO, VOLCANO, sample("en-my-cat.txt")):
         client.post("/passages/add", data={"file": (io.BytesIO(text.encode()), "page.txt")})
     held = space.shelf.all()
-    assert [why.passage.id for why in held.values()] == ["page.txt", "page.txt (2)"]
+    assert [each.why.passage.id for each in held.values()] == ["page.txt", "page.txt (2)"]
     assert "Add your class" in client.get("/passages").text
     client.post("/passages/remove", data={"passage": min(held)})
     assert list(space.shelf.all()) == [max(held)]

@@ -67,6 +67,12 @@ def test_each_form_tidies_to_the_clean_text(form, language):
         ("WE SEE A CAT\nIT IS BIG\nWE LIKE IT", "We see a cat. It is big. We like it."),
         ("THİS İS THE BİG CAT AND İT İS MİNE.", "This is the big cat and it is mine."),
         ("Unit 4\nThe cat sat on\nPage 1\nUnit 4\nthe mat.\nPage 2", "The cat sat on the mat."),
+        ("Name: ______ Date: __/__\nThe cat sat on the ____.\n_______", "The cat sat on the ____."),
+        ("Adı Soyadı: ..........\nBu kedi çok güzel.", "Bu kedi çok güzel."),
+        ("My Pup\n\nBen has a little pup. It is fun.", "My Pup. Ben has a little pup. It is fun."),
+        ("We went to see\nBen. He has a pup.", "We went to see Ben. He has a pup."),
+        ("WE LIVE IN THE U.S. AND WE LIKE IT HERE.", "We live in the U. S. and we like it here."),
+        ("Mom is not hap- py with the dog.", "Mom is not happy with the dog."),
     ],
 )  # fmt: skip
 def test_a_page_is_mended(page, clean):
@@ -77,7 +83,7 @@ def test_a_page_is_mended(page, clean):
     "text",
     [
         *TEXTS.values(),
-        "THE BIG DAY\n\nNASA’s rocket rose… “GO!” they said. We saw two- and three-part ships.",
+        "THE BIG DAY!\n\nNASA’s rocket rose… “GO!” they said. We saw two- and three-part ships.",
         "Ali kapıyı açtı.\n- Kim o?\n- Benim.\nAnnesi -çok yorgundu- içeri girdi. Ali sevindi.",
     ],
 )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import SAMPLES, read_csv
 
 from elva import Passage
-from elva.reports.class_passages import ClassWord, fit, suitability
+from elva.reports.class_passages import ClassWord, Lesson, fit, suitability
 from elva.reports.grades import extremes
 from elva.reports.planning import Knows
 from elva.reports.why import Why
@@ -81,6 +81,14 @@ def test_the_range_is_wider_for_a_short_text_and_absent_for_an_unmeasured_model(
     assert (own.likely, own.usual, len(own.cautions)) == (None, None, 1)
 
 
+def test_koztam_gets_its_cards_range_only_for_turkish():
+    published = replace(GRADER, name="koztam")
+    ranges = [why(TEXTS["tr-kedim"], grade, "tr", published) for grade in (1, 4)]
+    assert [each.range for each in ranges] == ["1 to 2", "3 to 5"]
+    assert "synthetic" in ranges[0].how_likely
+    assert why(TEXTS["en-my-cat"], grader=published).likely is None
+
+
 @pytest.mark.parametrize(
     ("grade", "formula", "disagrees"),
     [(4, 7.2, True), (4, 6.2, False), (12, 19, False), (1, -3, False)],
@@ -94,23 +102,35 @@ def test_a_formula_that_is_several_grades_off_is_named(grade, formula, disagrees
 def test_a_class_word_is_found_in_any_inflection_and_not_inside_another():
     text = "The leaves froze in the rain forests. She was hoping for the hero's cart, a part of it."
     words = taught(leaf=0, freeze=2, rain_forest=1, hero=0, hop=9, car=9, apart=9)
-    used = {word.item.word: word.written for word in fit(why(text), words, None).used}
+    used = {word.item.word: word.written for word in fit(Lesson(why(text), []), words, None).used}
     assert used == {
         "freeze": "froze",
         "rain forest": "rain forests",
         "leaf": "leaves",
         "hero": "hero's",
     }
-    assert not fit(why("At ve top burada.", language="tr"), taught(top=1), None).used
+    assert not fit(Lesson.of(why("At ve top burada.", language="tr")), taught(top=1), None).used
 
 
 def test_bank_words_leave_out_what_the_class_has_had_or_outgrown():
     def offered(grade):
-        return fit(why(TEXTS["en-volcanoes"]), taught(erupt=0), grade).to_teach
+        return fit(Lesson.of(why(TEXTS["en-volcanoes"])), taught(erupt=0), grade).to_teach
 
     assert "magma" in [sense.word for sense in offered(1)[:3]]
     assert "erupt" not in [sense.word for sense in offered(1)]
     assert "K-1" in {s.grades for s in offered(1)} and {s.grades for s in offered(7)} == {"4-5"}
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Bees and ants live together in colonies.", "animal"),
+        ("The king of England ruled his colonies across the sea.", "country"),
+    ],
+)
+def test_a_bank_word_is_shown_in_the_sense_that_the_passage_uses(text, meant):
+    (colony,) = [sense for sense in Lesson.of(why(text)).in_bank if sense.word == "colony"]
+    assert meant in colony.definitions[0]
 
 
 def test_passages_rank_by_grade_and_then_by_misses():
@@ -118,7 +138,7 @@ def test_passages_rank_by_grade_and_then_by_misses():
     passages = [why("A hero erupts.", 9), why("A cat.", 3), why("A hero.", 2), why("It erupts.", 4)]
 
     def order(grade):
-        fits = [fit(each, words, grade) for each in passages]
+        fits = [fit(Lesson(each, []), words, grade) for each in passages]
         return [each.why.grade for each in sorted(fits, key=lambda f: suitability(f, grade))]
 
     assert (order(3), order(None)) == ([4, 2, 3, 9], [9, 4, 2, 3])

@@ -70,7 +70,10 @@ def grade(
         device=device,
     )
     out.mkdir(parents=True, exist_ok=True)
-    results = list(tqdm(pipeline.run(passages), "Grading", len(passages), unit=" passages"))
+    # Delayed, so that a warning about the grader does not land on the bar's line.
+    results = list(
+        tqdm(pipeline.run(passages), "Grading", len(passages), unit=" passages", delay=1)
+    )
     stage = next(s for s in pipeline.stages if isinstance(s, Grade))
     told = [
         (p, Why.of(p, stage.grader(p.language)) if p.status == "graded" else None) for p in results
@@ -87,7 +90,7 @@ def grade(
 def _described(why: "Why") -> str:
     passage, to_teach = why.passage, why.profile.to_teach()
     lines = [f"{passage.id}: grade {passage.grade} ({passage.language}, {passage.model})"]
-    lines += [f"Likely grade: {why.range}"] if why.range else []
+    lines += [f"Likely grade: {why.range} ({why.how_likely})"] if why.range else []
     lines += [*map(str, why.comparisons), why.basis]
     lines += [f"Teach first: {', '.join(to_teach)}"] if to_teach else []
     lines += [f"Item words: {', '.join(passage.item_words)}"] if passage.item_words else []

@@ -174,6 +174,8 @@ def _grader(name: str, encoder: str | None, device: str) -> Grader:
         return load_grader("koztam", encoder, device)
     except ModelError as error:
         log.warning(
-            "KOZTAM is not available, so Turkish gets the built-in grader's estimate. %s", error
+            "KOZTAM is not available, so Turkish gets the built-in grader's estimate. To get the "
+            "same grader every time, give `elva grade` --model builtin or --model koztam. %s",
+            error,
         )
         return load_grader("builtin", None, device)

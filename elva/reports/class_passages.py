@@ -4,10 +4,12 @@ import functools
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
+from elva.intake.senses import Question, likeness
 from elva.reports.planning import Knows, RoundPlan
 from elva.reports.why import Why
-from elva.scoring.readability.profile import Word, worth_teaching
+from elva.scoring.readability.profile import Profile, Word, worth_teaching
 from elva.store.gradebook import Gradebook
 from elva.store.rounds import Round
 from elva.text import words
@@ -19,6 +21,7 @@ Use = tuple[Word, ...]
 
 NEAR_GRADES = 1
 MOST_BANK_WORDS = 8
+_CANDIDATES = 40  # enough to leave that many, after what a class has had or outgrown
 _EVERYDAY = 5.3  # on the Zipf scale: about the 500 commonest words, which no passage needs taught
 _LONGEST_TERM = 4  # words, as in `order of operations`
 
@@ -49,6 +52,19 @@ class ClassWord:
 
 
 @dataclass(frozen=True)
+class Lesson:
+    """A graded passage, and the bank's senses that it uses, the most worth teaching first."""
+
+    why: Why
+    in_bank: list[bank.Sense]
+
+    @classmethod
+    def of(cls, why: Why) -> Self:
+        """This runs an encoder, which `fit` then does not need."""
+        return cls(why, _in_bank(why.profile) if why.passage.language == "en" else [])
+
+
+@dataclass(frozen=True)
 class Fit:
     """A graded passage, with the class's words that it uses and the bank's to teach before it."""
 
@@ -75,27 +91,24 @@ def class_words(book: Gradebook, rounds: Sequence[Round]) -> dict[str, ClassWord
     return {w: ClassWord(item, Counter(standings[w].values())) for w, item in items.items()}
 
 
-def fit(why: Why, taught: Mapping[str, ClassWord], grade: int | None) -> Fit:
-    """What the passage of `why` holds for a class of `grade` that has had the words `taught`."""
+def fit(lesson: Lesson, taught: Mapping[str, ClassWord], grade: int | None) -> Fit:
+    """What `lesson` holds for a class of `grade` that has had the words `taught`."""
+    why = lesson.why
     if why.passage.language != "en":
         return Fit(why, [], [])  # rounds and the bank are English, and Turkish `at` is a horse
-    terms = _terms(why)
+    terms = _terms(why.profile)
     used = [
         replace(word, written=" ".join(part.written for part in uses[0]))
         for word in taught.values()
         if (uses := [use for name in _names(word.item) for use in terms.get(name, ())])
     ]
     had = {name for word in taught.values() for name in _names(word.item)}
-    worth = {
-        senses[0]: worth_teaching(max(word.load for word in uses[0]), len(uses))
-        for term, uses in terms.items()
-        if term not in had and (len(term) > 1 or uses[0][0].zipf < _EVERYDAY)
-        # The bank ignores spaces, and `a part` is not `apart`.
-        if (senses := bank.senses_of(" ".join(term))) and tuple(words(senses[0].word)) == term
-        if grade is None or not _is_outgrown(senses[0], grade)
-    }
-    to_teach = sorted(worth, key=lambda sense: -worth[sense])[:MOST_BANK_WORDS]
-    return Fit(why, sorted(used, key=lambda word: -word.missed), to_teach)
+    to_teach = [
+        sense
+        for sense in lesson.in_bank
+        if tuple(words(sense.word)) not in had and (grade is None or not _is_outgrown(sense, grade))
+    ]
+    return Fit(why, sorted(used, key=lambda word: -word.missed), to_teach[:MOST_BANK_WORDS])
 
 
 def suitability(found: Fit, grade: int | None) -> tuple[int, int, int]:
@@ -103,6 +116,31 @@ def suitability(found: Fit, grade: int | None) -> tuple[int, int, int]:
     distance = found.why.grade if grade is None else abs(found.why.grade - grade)
     too_far = 0 if grade is None else max(0, distance - NEAR_GRADES)
     return too_far, -sum(word.missed for word in found.used), distance
+
+
+def _in_bank(profile: Profile) -> list[bank.Sense]:
+    found = {
+        senses: uses
+        for term, uses in _terms(profile).items()
+        if len(term) > 1 or uses[0][0].zipf < _EVERYDAY
+        # The bank ignores spaces, and `a part` is not `apart`.
+        if (senses := bank.senses_of(" ".join(term))) and tuple(words(senses[0].word)) == term
+    }
+    worth = {s: worth_teaching(max(w.load for w in u[0]), len(u)) for s, u in found.items()}
+    best = sorted(worth, key=lambda senses: -worth[senses])[:_CANDIDATES]
+    questions = [
+        (next(s.text for s in profile.sentences if found[senses][0][-1] in s.words), senses)
+        for senses in best
+        if len(senses) > 1
+    ]
+    meant = dict(zip((senses for _, senses in questions), senses_meant(questions), strict=True))
+    return [meant.get(senses, senses[0]) for senses in best]
+
+
+def senses_meant(questions: Sequence[Question]) -> list[bank.Sense]:
+    """For each sentence, the sense of its word whose definitions are most like it."""
+    cosines = likeness(questions) if questions else []
+    return [s[row.index(max(row))] for (_, s), row in zip(questions, cosines, strict=True)]
 
 
 def _is_outgrown(sense: bank.Sense, grade: int) -> bool:
@@ -114,10 +152,10 @@ def _names(item: Item) -> list[Term]:
     return [tuple(words(name)) for name in (item.word, item.base) if name]
 
 
-def _terms(why: Why) -> dict[Term, list[Use]]:
+def _terms(profile: Profile) -> dict[Term, list[Use]]:
     """The uses of each word and phrase of the passage, under all that it may be a form of."""
     terms = defaultdict(list)
-    for sentence in why.profile.sentences:
+    for sentence in profile.sentences:
         folded = ["".join(words(word.written)) for word in sentence.words]
         for end, last in enumerate(sentence.words):
             for start in range(max(0, end + 1 - _LONGEST_TERM), end + 1):

@@ -54,6 +54,8 @@ class Why:
     @property
     def likely(self) -> tuple[int, int] | None:
         """The lowest and highest likely grades. None if this grader's error was never measured."""
+        if self._is_published:
+            return max(self.grade - 1, 1), min(self.grade + 1, self.grader.grade(math.inf))
         if self.grader.name != "builtin":
             return None
         error = norms().error(self.passage.language, len(self.profile.words))
@@ -67,6 +69,13 @@ class Why:
             return ""
         low, high = self.likely
         return str(low) if low == high else f"{low} to {high}"
+
+    @property
+    def how_likely(self) -> str:
+        """How often such a range holds."""
+        if self._is_published:
+            return "96% of the time on KOZTAM's own synthetic texts, by its model card"
+        return "about two times in three"
 
     @property
     def usual(self) -> Usual | None:
@@ -100,6 +109,10 @@ class Why:
     def cautions(self) -> list[str]:
         unmeasured = [] if self.likely else ["No likely range: elva has not measured this model."]
         return [*self.passage.reasons, *self._disagreements, *unmeasured]
+
+    @property
+    def _is_published(self) -> bool:
+        return self.grader.name == "koztam" and self.passage.language == "tr"
 
     @property
     def _has_school_grades(self) -> bool:

@@ -9,6 +9,7 @@ from elva import hub
 from elva.errors import InputError
 from elva.pipelines.grading import Grade, Prepare, grading_pipeline
 from elva.records import Passage, Status
+from elva.reports.class_passages import Lesson
 from elva.reports.why import Why
 
 MAX_PASSAGES = 50
@@ -20,10 +21,10 @@ class Shelf:
 
     def __init__(self, reading: AbstractContextManager[object], device: str) -> None:
         self._reading, self._device = reading, device
-        self._held: dict[int, Why] = {}
+        self._held: dict[int, Lesson] = {}
         self._numbers = itertools.count(1)
 
-    def all(self) -> dict[int, Why]:
+    def all(self) -> dict[int, Lesson]:
         """The passages by their numbers, in the order that they came."""
         return dict(self._held)
 
@@ -54,12 +55,12 @@ class Shelf:
 
     def _keep(self, why: Why) -> None:
         """The same text again takes its own place. Another of the same name gets a number."""
-        held, name = self.all(), why.passage.id
+        held, name = {n: lesson.why for n, lesson in self.all().items()}, why.passage.id
         same = next((n for n, old in held.items() if old.passage.text == why.passage.text), None)
         taken = {old.passage.id for number, old in held.items() if number != same}
         names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
         passage = replace(why.passage, id=next(each for each in names if each not in taken))
-        self._held[same or next(self._numbers)] = replace(why, passage=passage)
+        self._held[same or next(self._numbers)] = Lesson.of(replace(why, passage=passage))
 
 
 def _download(stage: Grade, passage: Passage) -> None:
@@ -68,6 +69,7 @@ def _download(stage: Grade, passage: Passage) -> None:
     if ready.language:
         for encoder in stage.grader(ready.language).encoders(ready.language):
             hub.fetch(encoder.name)
+        hub.fetch(hub.MINILM)  # tells the senses of the bank's words apart
 
 
 def _within_limit(passage: Passage) -> Passage:

@@ -42,9 +42,11 @@ def recased(text: str, language: str) -> str:
     for word, plain, previous in zip(words, spelt, ["", *spelt], strict=False):
         before = text[max(0, word.start() - 12) : word.start()]
         tells_who_spoke = _QUOTED_END.search(before) and plain in _SAYING
-        opens = not previous or (start.search(before) and not tells_who_spoke)
+        is_initial = _is_initial(plain) and text.startswith(".", word.end())
+        goes_on = tells_who_spoke or (_is_initial(previous) and before.rstrip().endswith("."))
+        opens = not previous or (start.search(before) and not goes_on)
         is_name = _stem(plain) in names and not before[-1:].isdigit()
-        if opens or is_name or previous in _TITLES:
+        if opens or is_name or is_initial or previous in _TITLES:
             plain = capitalised(plain, language)
         pieces += [text[end : word.start()], plain]
         end = word.end()
@@ -63,6 +65,10 @@ def uncapitalised(line: str, names: set[str], language: str) -> str:
         return line
     plain = lower(first[0], language)
     return line if _names([plain], language) else plain + line[first.end() :]
+
+
+def _is_initial(word: str) -> bool:
+    return len(word) == 1 and word not in "io"  # English I and Turkish o may end a sentence
 
 
 def _stem(word: str) -> str:

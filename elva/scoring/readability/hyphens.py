@@ -27,14 +27,17 @@ def rejoined(text: str, language: str) -> str:
         return text
     elsewhere = set(_LETTERS.findall(lower(broken.sub(" ", text), language)))
 
-    # One such word may be a compound with a stray space. Several show a pasted page.
+    # One such word may be a compound with a stray space. Several show a pasted page, and so does
+    # one with a part that is no word.
     spaced = [found for found in broken.findall(text) if "\n" not in found]
     sure = {found for found in spaced if _is_one_word(lower(found, language), language)}
+    pieces = {part for found in sure for part in re.findall(WORD, lower(found, language))}
+    is_pasted = len(sure) > 1 or (language == "en" and not all(map(lexicon.is_english, pieces)))
 
     def mend(match: re.Match[str]) -> str:
         parts = re.findall(WORD, match[0])
         folded = [lower(part, language) for part in parts]
-        if "\n" not in match[0] and (match[0] not in sure or len(sure) < 2):
+        if "\n" not in match[0] and (match[0] not in sure or not is_pasted):
             return match[0]
         if any(b[0].isupper() and not a.isupper() for a, b in zip(parts, parts[1:], strict=False)):
             return "-".join(parts)

@@ -18,6 +18,10 @@ _PAUSED = re.compile(r"[,;:–—-]$")
 _FULL_STOP = re.compile(
     r"""\.(?<!\b[A-Z]\.)(?<!\b(?i:mr|ms|dr|st)\.)(?<!\b(?i:mrs)\.)(?<!\.\.)["'”’)]*(?:\s|$)"""
 )
+_FIELDS = "name|date|class|period|teacher|score|ad[ıi]?|soyad[ıi]?|tarih|s[ıi]n[ıi]f[ıi]?|no|numara"
+_TO_FILL_IN = re.compile(rf"(?i)(?:\b(?:{_FIELDS})\b|[\s:/#_.…-])++")
+_BLANK = re.compile(r"___|\.{5}|……")
+_LONGEST_TITLE = 8  # words
 _LEAST_LINES = 3
 _PAGE_WIDTH = 45  # characters. Narrower text without full stops was broken on purpose
 _VERSE_WIDTH = 50
@@ -48,7 +52,21 @@ def without_page_numbers(text: str) -> str:
     return "\n".join(x for n, x in enumerate(lines) if n not in numbers and x not in headers)
 
 
-def punctuated(text: str, language: str) -> str:
+def without_blanks(text: str) -> str:
+    """`text` without a worksheet's lines for the child's name, the date and the answers."""
+    lines = text.splitlines()
+    return "\n".join(x for x in lines if not (_BLANK.search(x) and _TO_FILL_IN.fullmatch(x)))
+
+
+def may_have_title(text: str) -> bool:
+    """Whether the first line of `text`, as it was printed, is short and had room for more."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) < 2 or len(lines[0].split()) > _LONGEST_TITLE or _FULL_STOP.search(lines[0]):
+        return False
+    return len(f"{lines[0]} {lines[1].split()[0]}") < 0.8 * max(map(len, lines))
+
+
+def punctuated(text: str, language: str, titled: bool) -> str:
     """`text` without bullets, and with a full stop wherever only a line break ended a sentence."""
     if text.lstrip().startswith("•"):  # a list that lost its line breaks
         text = text.replace(" •", "\n•")
@@ -56,7 +74,7 @@ def punctuated(text: str, language: str) -> str:
     if len(lines) < 2:
         return "".join(lines)
     layout = _Layout(lines, items, language)
-    ends, mended = layout.sentence_ends(), []
+    ends, mended = layout.sentence_ends(titled), []
     for n, line in enumerate(lines):
         if n in items or n - 1 in ends:
             line = capitalised(line, language)
@@ -87,7 +105,7 @@ class _Layout:
         runs_on = len(self.running) >= 0.3 * len(self.unended)
         self.is_verse = self.is_lined and is_narrow and runs_on and not items
 
-    def sentence_ends(self) -> set[int]:
+    def sentence_ends(self, titled: bool) -> set[int]:
         """The lines that end a sentence, whether or not they say so."""
         last, stops = len(self.lines) - 1, len(_FULL_STOP.findall(self.text))
         final_stops = sum(bool(_FULL_STOP.search(x) and _ENDED.search(x)) for x in self.lines)
@@ -102,6 +120,8 @@ class _Layout:
         if self.items and self.small:  # wrapped items, which only their markers divide
             first, final = min(self.items), max(self.items)
             ends = {n for n in ends if n < first or (n > final and n not in self.full)}
+        if titled and 0 in self.before_capital and not self.is_verse:
+            ends |= {0}
         return {n for n in ends if not self._is_unfinished(n)} | self._item_ends()
 
     def uncapitalised(self, n: int) -> str:

@@ -64,7 +64,8 @@ def add() -> dict[str, Any]:
     with uploads.document() as path:
         passages = read_passages([path])
         failed = workspace().shelf.add(passages)
-    notes = [uploads.without(path.parent, f"{p.id}: {_reason(p)}") for p in failed]
+    named = (_reason(p) if p.id in _reason(p) else f"{p.id}: {_reason(p)}" for p in failed)
+    notes = [uploads.without(path.parent, note) for note in named]
     return {"graded": len(passages) - len(failed), "notes": notes}
 
 
@@ -137,5 +138,5 @@ def _taught() -> dict[str, ClassWord]:
 def _ranked() -> dict[int, Fit]:
     held, grade = workspace().shelf.all(), _class_grade()
     taught = _taught() if held else {}
-    fits = {number: fit(why, taught, grade) for number, why in held.items()}
+    fits = {number: fit(lesson, taught, grade) for number, lesson in held.items()}
     return dict(sorted(fits.items(), key=lambda pair: suitability(pair[1], grade)))
