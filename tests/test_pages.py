@@ -70,6 +70,8 @@ def test_each_form_tidies_to_the_clean_text(form, language):
         ("Name: ______ Date: __/__\nThe cat sat on the ____.\n_______", "The cat sat on the ____."),
         ("Adı Soyadı: ..........\nBu kedi çok güzel.", "Bu kedi çok güzel."),
         ("My Pup\n\nBen has a little pup. It is fun.", "My Pup. Ben has a little pup. It is fun."),
+        ("Our\nPets\nWe have a cat and a dog.\nFood\nThey eat meat.",
+         "Our Pets. We have a cat and a dog. Food. They eat meat."),
         ("We went to see\nBen. He has a pup.", "We went to see Ben. He has a pup."),
         ("WE LIVE IN THE U.S. AND WE LIKE IT HERE.", "We live in the U. S. and we like it here."),
         ("Mom is not hap- py with the dog.", "Mom is not happy with the dog."),

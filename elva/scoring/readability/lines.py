@@ -21,7 +21,7 @@ _FULL_STOP = re.compile(
 _FIELDS = "name|date|class|period|teacher|score|ad[ıi]?|soyad[ıi]?|tarih|s[ıi]n[ıi]f[ıi]?|no|numara"
 _TO_FILL_IN = re.compile(rf"(?i)(?:\b(?:{_FIELDS})\b|[\s:/#_.…-])++")
 _BLANK = re.compile(r"___|\.{5}|……")
-_LONGEST_TITLE = 8  # words
+_LONGEST_HEADING = 8  # words
 _LEAST_LINES = 3
 _PAGE_WIDTH = 45  # characters. Narrower text without full stops was broken on purpose
 _VERSE_WIDTH = 50
@@ -58,23 +58,29 @@ def without_blanks(text: str) -> str:
     return "\n".join(x for x in lines if not (_BLANK.search(x) and _TO_FILL_IN.fullmatch(x)))
 
 
-def may_have_title(text: str) -> bool:
-    """Whether the first line of `text`, as it was printed, is short and had room for more."""
+def cut_short(text: str) -> set[str]:
+    """The lines of a few words that had room for more, as a heading has."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    if len(lines) < 2 or len(lines[0].split()) > _LONGEST_TITLE or _FULL_STOP.search(lines[0]):
-        return False
-    return len(f"{lines[0]} {lines[1].split()[0]}") < 0.8 * max(map(len, lines))
+    room = 0.8 * max(map(len, lines), default=0)
+    return {
+        line
+        for line, following in itertools.pairwise(lines)
+        if len(line.split()) <= _LONGEST_HEADING and len(f"{line} {following.split()[0]}") < room
+    }
 
 
-def punctuated(text: str, language: str, titled: bool) -> str:
-    """`text` without bullets, and with a full stop wherever only a line break ended a sentence."""
+def punctuated(text: str, language: str, short: set[str]) -> str:
+    """`text` without bullets, and with a full stop wherever only a line break ended a sentence.
+
+    `short` holds the lines that were `cut_short` before broken words were joined.
+    """
     if text.lstrip().startswith("•"):  # a list that lost its line breaks
         text = text.replace(" •", "\n•")
     lines, items = _without_markers([line.strip() for line in text.splitlines() if line.strip()])
     if len(lines) < 2:
         return "".join(lines)
     layout = _Layout(lines, items, language)
-    ends, mended = layout.sentence_ends(titled), []
+    ends, mended = layout.sentence_ends(short), []
     for n, line in enumerate(lines):
         if n in items or n - 1 in ends:
             line = capitalised(line, language)
@@ -105,7 +111,7 @@ class _Layout:
         runs_on = len(self.running) >= 0.3 * len(self.unended)
         self.is_verse = self.is_lined and is_narrow and runs_on and not items
 
-    def sentence_ends(self, titled: bool) -> set[int]:
+    def sentence_ends(self, short: set[str]) -> set[int]:
         """The lines that end a sentence, whether or not they say so."""
         last, stops = len(self.lines) - 1, len(_FULL_STOP.findall(self.text))
         final_stops = sum(bool(_FULL_STOP.search(x) and _ENDED.search(x)) for x in self.lines)
@@ -120,12 +126,27 @@ class _Layout:
         if self.items and self.small:  # wrapped items, which only their markers divide
             first, final = min(self.items), max(self.items)
             ends = {n for n in ends if n < first or (n > final and n not in self.full)}
-        if titled and 0 in self.before_capital and not self.is_verse:
-            ends |= {0}
+        ends = ends | self._headings(short)
         return {n for n in ends if not self._is_unfinished(n)} | self._item_ends()
 
     def uncapitalised(self, n: int) -> str:
         return capitals.uncapitalised(self.lines[n], self.names, self.language)
+
+    def _headings(self, short: set[str]) -> set[int]:
+        """The last line of each heading, which stands between sentences on one line or two."""
+        if self.is_verse:
+            return set()
+        bare = {n for n in self.before_capital if not re.search("[.!?]", self.lines[n])}
+        cut = {n for n in bare - self.running if self.lines[n] in short}
+        opening = {n for n in bare if n - 1 not in self.unended and self.lines[n] in short}
+        last = (n for n in cut if n + 1 not in cut and opening & {n, n - 1})
+        # A name on the next line has its capital anyway, so the heading must show its own.
+        return {
+            n
+            for n in last
+            if self.lines[n].split()[-1][0].isupper()
+            or self.uncapitalised(n + 1) != self.lines[n + 1]
+        }
 
     def _ends_without_stops(self) -> set[int]:
         if not self.has_case or len(self.small) > 0.85 * len(self.lines):

@@ -39,10 +39,10 @@ def mend(text: str, language: str = "") -> str:
     except InputError:
         return ""  # its markup must not be graded as prose
     mended = lines.without_page_numbers(lines.without_blanks(mended))
-    titled = lines.may_have_title(mended)
+    short = lines.cut_short(mended)
     mended = _composed(hyphens.without_soft_hyphens(mended))
     language = language or detect_language(re.sub(r"-\s+", "", mended[:20_000]))
-    mended = lines.punctuated(hyphens.rejoined(mended, language), language, titled)
+    mended = lines.punctuated(hyphens.rejoined(mended, language), language, short)
     mended = capitals.recased(mended, language)
     return text if mended.split() == _composed(text).split() else mended
 
