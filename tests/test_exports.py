@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from gradebooks import ANA, BEN, book, decide, row, score
-from support import HEADER, read_csv
+from support import HEADER, SAMPLES, read_csv
 
 from elva import read_responses
 from elva.reports.folder import ResultsFolder
@@ -73,6 +73,11 @@ def test_rsmtool_gets_her_ratings_and_what_people_rescued(elva, export):
     assert export("rsmtool")[0]["input_candidate"] == "a"
     said = elva("export", "out", "--format", "rsmtool").stderr
     assert "3 is merged into 2" in said and "'high' is not" in said and "failed on 1" in said
+
+
+def test_the_sample_study_is_read_without_a_note_about_its_ratings(elva):
+    said = elva("score", SAMPLES / "study.csv", "--dry-run").output
+    assert "child 022" in said and "not scored" not in said
 
 
 def test_each_rater_has_a_column_and_only_independent_ratings_are_paired(elva, export):

@@ -24,6 +24,7 @@ _WANTED = (
     "or columns named like `Erupt-Definition`"
 )
 _ABOUT_ANSWER = ("score", "language", "reason")
+_RATER = re.compile(r"rater\d+")  # evaluating and exporting read these, as they read `score`
 _UNDERSTOOD = (*_ABOUT_ANSWER, *COLUMNS["student"], *headings.LAST_NAMES, *headings.GROUPINGS)
 
 
@@ -249,6 +250,7 @@ class _Sheet:
             heading
             for index, heading in others
             if index not in known and key_of(heading) not in _UNDERSTOOD
+            if not _RATER.fullmatch(key_of(heading))
             if not headings.is_about_answer(heading) and any(row.at(index) for row in rows)
         ]
         if unread:
