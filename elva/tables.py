@@ -24,6 +24,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 10_000_000
+_PROSE_WORDS_A_COMMA = 15
 _MAX_TITLE_ROWS = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -176,12 +177,18 @@ def _delimited_rows(path: Path, text: str, delimiter: str) -> _Rows:
 
 
 def _swallows_a_row(cells: list[str], lines: list[str], delimiter: str) -> bool:
-    """Whether a quoted cell holds a row's worth of delimiters. Prose puts a space after its own."""
-    bare = re.compile(
-        rf"(?<=\S){re.escape(delimiter)}+(?! |\d{{3}}\b(?<!{re.escape(delimiter)}0\d\d)|$)"
-    )
+    """Whether a quoted cell holds a row's worth of delimiters.
+
+    Prose puts a space after its own, or after the quote that ends a speech.
+    """
+    mark = re.escape(delimiter)
+    bare = re.compile(rf"""(?<=\S){mark}+(?!["'”’]* |\d{{3}}\b(?<!{mark}0\d\d)|$)""")
     inside = sum(len(gap) for cell in cells if "\n" in cell for gap in bare.findall(cell))
     whole_rows = all(line.count(delimiter) >= len(cells) - 1 for line in lines if line.strip())
+    # A passage has a few bare commas too, as in 3,000, among far more words than any row has.
+    words = sum(len(cell.split()) for cell in cells if "\n" in cell)
+    if delimiter == "," and words > _PROSE_WORDS_A_COMMA * inside:
+        return False
     return whole_rows and inside >= max(len(cells) - 2, 1 if delimiter == "\t" else 2)
 
 

@@ -193,6 +193,18 @@ def test_files_of_one_name_get_distinct_ids():
     assert ids(*tables) == ["s.csv: 1", "t.csv: 1"]
 
 
+@pytest.mark.parametrize(
+    "story",
+    [
+        '"Come," said Ann, "and see, Tom."\n"No," said Tom, "not now," and he ran.',
+        f"Of 3,000 boats, one sank. {CLEAN['en']}\nNow, 2,000 are left.",
+    ],
+)
+def test_a_table_of_stories_may_hold_speech_and_numbers_over_several_lines(story):
+    table = write_table("stories.csv", ("id", "text", "level"), ("a", story, 1))
+    assert [passage.text for passage in read_passages([table])] == [story]
+
+
 def test_flesch_kincaid_matches_a_worked_example():
     counts = {"make": 1, "table": 2, "baked": 1, "wanted": 2, "horses": 2, "lion": 2, "nation": 2}
     counts |= {"going": 2, "easier": 3, "didn't": 2, "something": 2, "well-known": 2, "1990": 1}
