@@ -8,7 +8,9 @@ import numpy as np
 
 from benchmarks.common import DATA, print_table, read_csv
 from benchmarks.passage_norms import profiles
+from elva.reports.class_passages import senses_meant
 from elva.scoring.readability.profile import Profile, Sentence
+from elva.words import bank
 
 
 def plain(sentence: Sentence) -> tuple[str, ...]:
@@ -30,6 +32,15 @@ def dropped(original: Profile, simplified: Profile) -> dict[str, list[bool]]:
     }
 
 
+def senses_row() -> list[int | float]:
+    """A sense is picked by its definitions, so the bank's example sentences can test that."""
+    cases = [(sense, senses) for senses in bank.entries() if len(senses) > 1 for sense in senses]
+    picked = senses_meant([(sense.example, senses) for sense, senses in cases])
+    right = [sense == pick for (sense, _), pick in zip(cases, picked, strict=True)]
+    first = [sense == senses[0] for sense, senses in cases]
+    return [len(cases), float(np.mean(right)), float(np.mean(first))]
+
+
 @click.command()
 @click.argument("data", type=DATA)
 def main(data: Path) -> None:
@@ -45,6 +56,7 @@ def main(data: Path) -> None:
         [f"In {len(versions)} articles", "Count", "Share changed or cut"],
         ([group, len(gone), float(np.mean(gone))] for group, gone in outcomes.items()),
     )
+    print_table(["Examples of words with several senses", "Right", "The first"], [senses_row()])
 
 
 if __name__ == "__main__":
