@@ -2,17 +2,16 @@
 
 import json
 import math
-import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import NormalDist
 
 import click
 import msgspec
 import numpy as np
 
 from benchmarks.common import DATA, print_table, read_csv
+from benchmarks.readability import ERROR, ERROR_WORDS
 from elva import Passage, grading_pipeline
 from elva.records import Floats
 from elva.scoring.bundle import SHIPPED
@@ -21,9 +20,6 @@ from elva.scoring.readability.graders import load_grader
 from elva.scoring.readability.profile import Profile, profile
 
 Rows = list[dict[str, str]]
-HELD_OUT = "CLEAR: Pearson r, 10 folds by source"
-SHORT, WHOLE = 60, 140  # words, between which the grader passes from one head to the other
-SAMPLE = 120
 EARLY_GRADES = 3  # CLEAR was gathered for grades 3 to 12, so its easiest are no first readers
 
 
@@ -63,19 +59,14 @@ def within(differences: Floats) -> float:
     return round(float(np.nanquantile(abs(differences), 2 / 3)), 3)
 
 
-def errors(clear: Rows, stories: dict[str, Rows]) -> dict[str, dict[int, float]]:
+def errors(stories: dict[str, Rows]) -> dict[str, dict[int, float]]:
+    """The held-out errors that training measured, and for Turkish that of translation too."""
     manifest = json.loads((SHIPPED / "readability" / "manifest.json").read_text())
-    spread = np.std([float(row["easiness"]) for row in clear])
-    unexplained = spread * math.sqrt(1 - manifest["validation"][HELD_OUT] ** 2)
-    whole = round(float(NormalDist().inv_cdf(5 / 6) * unexplained), 3)
-    sample = random.Random(0).sample(clear, SAMPLE)
-    rated = -np.array([float(row["easiness"]) for row in sample])
-    short = within(difficulties((opening(row["text"], SHORT) for row in sample), "en") - rated)
+    english = {n: round(manifest["validation"][ERROR.format(n)], 3) for n in ERROR_WORDS}
     original, translated = (difficulties((r["text"] for r in stories[k]), k) for k in ("en", "tr"))
     gap = within(translated - original)
     print(f"Two in three Turkish stories are within {gap} of their originals.\n")
-    # Turkish is read as short English passages are, however long it is.
-    return {"en": {SHORT: short, WHOLE: whole}, "tr": {SHORT: round(math.hypot(short, gap), 3)}}
+    return {"en": english, "tr": {n: round(math.hypot(e, gap), 3) for n, e in english.items()}}
 
 
 @click.command()
@@ -93,7 +84,7 @@ def main(data: Path, save: bool) -> None:
         "en": usual_in_english(clear, read_csv(data / "mcguffey.csv")),
         "tr": [usual(1, EARLY_GRADES, "translated storybooks", profiles(early, "tr"))],
     }
-    found = norms.Norms(bands, errors(clear, stories))
+    found = norms.Norms(bands, errors(stories))
     print_table(
         ["Language", "Grades", "Texts", "Words a sentence", "Rare words, %"],
         (

@@ -1,5 +1,6 @@
 """Train the built-in grader, and measure it on texts that it was not trained on."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,94 +8,154 @@ from pathlib import Path
 
 import click
 import numpy as np
-import torch
-from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import DATA, print_table, read_csv
+from benchmarks.readability_fit import Ridge
 from elva.metrics import correlation
 from elva.records import Floats, Ints
 from elva.scoring.bundle import Bundle
 from elva.scoring.readability import prose
-from elva.scoring.readability.graders import WINDOW_WORDS, BuiltinGrader, PassageFeatures
+from elva.scoring.readability.builtin import BuiltinGrader, features, measures
 from elva.training.readability.levels_evaluation import spearman
 from elva.training.splits import fold_numbers
 
-FEATURES = PassageFeatures()
-PENALTY, SURFACE_WEIGHT = 5500, 12
-STEP, STEP_WEIGHT = 0.35, 5  # the difficulty between two versions, and its say beside a rating
-MEANING_LAYER = 384
-LESSON_WORDS = 120  # later lessons are longer, so each is cut, lest length give the level away
+Rows = list[dict[str, str]]
+UNFITTED = BuiltinGrader({}, np.zeros(0), 0)
+FOLDS = 10
+# Every fourth passage is also read cut short, or a short text would seem easier than it is.
+EVERY, OPENING_WORDS = 4, (20, 40, 60, 90, 120, 140)
+EQUAL_WORDS = (25, 50, 75, 100, 120)  # later lessons are longer, which would give the level away
+EARLY_LEVELS = 3
+ERROR, ERROR_WORDS = "CLEAR: error that two in three are within, at about {} words", (20, 60, 170)
 
 
-def windows(text: str) -> list[str]:
-    return prose.windows(prose.without_repeats(prose.tidy(text)), WINDOW_WORDS)
+def windows(text: str, language: str = "en") -> list[str]:
+    return UNFITTED.parts(prose.tidy(text, language), text, truncate=False)
 
 
-def difficulties(grader: BuiltinGrader, texts: Sequence[str], language: str = "en") -> Floats:
-    cut = [windows(text) for text in texts]
-    flat = [window for parts in cut for window in parts]
-    pooled = [torch.tensor(encoder.embed(flat)) for encoder in grader.encoders(language)]
-    scores = {
-        window: float(grader.difficulty([p[[row]] for p in pooled], window, language))
-        for row, window in enumerate(flat)
-    }
-    return np.array([np.average([scores[w] for w in ws], weights=list(map(len, ws))) for ws in cut])
+def opening(text: str, words: int) -> str:
+    """The first sentence of a tidied `text`, and as many more as fit in `words`."""
+    first, *longer = itertools.accumulate(prose.sentences(text), lambda a, b: f"{a} {b}")
+    return [first, *(start for start in longer if len(start.split()) <= words)][-1]
 
 
-def ridge(features: Floats, weights: Floats, target: Floats, steps: Floats | None = None) -> Floats:
-    """Weights for the features as they are, with the intercept last.
-
-    Each row of `steps` is the change in features from a text to its next harder version.
-    """
-    mean, scale = features.mean(0), weights / features.std(0)
-    steps = features[:0] if steps is None else steps
-    rows = np.vstack([features - mean, STEP_WEIGHT * steps]) * scale
-    wanted = np.r_[target - target.mean(), np.full(len(steps), STEP_WEIGHT * STEP)]
-    raw = Ridge(PENALTY, fit_intercept=False).fit(rows.astype(np.float32), wanted).coef_ * scale
-    return np.append(raw, target.mean() - raw @ mean).astype(np.float32)
+def averaged(values: Floats, texts: Sequence[list[str]]) -> Floats:
+    """A row for each of `texts` from a row for each of their windows, weighted as grading does."""
+    parts = np.split(values, np.cumsum([len(text) for text in texts])[:-1])
+    means = (np.average(p, 0, list(map(len, t))) for p, t in zip(parts, texts, strict=True))
+    return np.array(list(means), np.float32)
 
 
-def extract(texts: Sequence[str]) -> dict[str, Floats]:
-    meaning, form = (encoder.embed(texts) for encoder in FEATURES.encoders("en"))
-    surface = np.array([FEATURES.surface(text, "en") for text in texts])
-    return {"meaning": meaning, "form": form, "surface": surface}
+def difficulties(grader: BuiltinGrader, texts: Sequence[list[str]], language: str = "en") -> Floats:
+    """Of `texts`, each given as its windows."""
+    flat = list(itertools.chain(*texts))
+    vectors = grader.encoders(language)[0].embed(flat)
+    scores = [grader.difficulty([vectors[[n]]], w, language)[0] for n, w in enumerate(flat)]
+    return averaged(np.array(scores), texts)
 
 
-def whole(text: str) -> Floats:
-    """A long text's features, averaged over its windows as its difficulty is."""
-    parts = windows(text)
-    features = np.hstack(list(extract(parts).values()))
-    return np.asarray(np.average(features, axis=0, weights=list(map(len, parts))))
+def table(texts: Sequence[list[str]], language: str) -> Floats:
+    """What the head for `language` reads of English `texts`, each given as its windows."""
+    flat = list(itertools.chain(*texts))
+    encoded = features(UNFITTED.encoders(language)[0].embed(flat), language)
+    return averaged(np.hstack([encoded, [measures(w, language) for w in flat]]), texts)
 
 
-def read_versions(path: Path, articles: int) -> list[list[str]]:
-    """Some OneStopEnglish articles, each at its three levels."""
+def read_versions(path: Path) -> list[list[list[str]]]:
+    """The windows of each OneStopEnglish article, at its three levels."""
     rows = sorted(read_csv(path), key=lambda row: row["level"])
     names = np.random.default_rng(0).permutation(sorted({row["article"] for row in rows}))
-    return [[row["text"] for row in rows if row["article"] == name] for name in names[:articles]]
+    return [[windows(row["text"]) for row in rows if row["article"] == name] for name in names]
 
 
-def heads(data: dict[str, Floats], rows: Ints, steps: Floats) -> dict[str, Floats]:
-    meaning, form, surface, target = (
-        data[k][rows] for k in ("meaning", "form", "surface", "target")
+def first_words(lessons: Rows, count: int) -> list[list[str]]:
+    return [windows(" ".join(row["text"].split()[:count])) for row in lessons]
+
+
+def grade_cuts(lessons: Floats, readers: Ints, top: float) -> Floats:
+    """Grades 1-3 lie about the median lessons of those readers, and the rest evenly up to `top`."""
+    first, second, third = (float(np.median(lessons[readers == n])) for n in (1, 2, 3))
+    fourth = np.linspace(third + (third - second) / 2, top, 9)
+    return np.array([(first + second) / 2, (second + third) / 2, *fourth]).round(3)
+
+
+def print_lessons(lessons: Floats, readers: Ints, top: float) -> None:
+    """Every other lesson is graded by the cuts that the rest would set."""
+    grades = np.zeros(len(lessons), int)
+    for half in (0, 1):
+        cuts = grade_cuts(lessons[1 - half :: 2], readers[1 - half :: 2], top)
+        grades[half::2] = [
+            min(replace(UNFITTED, thresholds=cuts).grade(d), 6) for d in lessons[half::2]
+        ]
+    print_table(
+        ["McGuffey", "Grade 1", "2", "3", "4", "5", "6 or more"],
+        ([f"Reader {n}", *np.bincount(grades[readers == n], minlength=7)[1:]] for n in range(1, 5)),
     )
-    # The lowest layer follows spelling, which does not carry over to another language.
-    general = np.r_[np.zeros(MEANING_LAYER), np.ones(2 * MEANING_LAYER), np.full(3, SURFACE_WEIGHT)]
-    english = np.r_[
-        np.ones(meaning.shape[1] + form.shape[1]), np.full(surface.shape[1], SURFACE_WEIGHT)
-    ]
-    return {
-        "general": ridge(np.hstack([meaning, surface[:, :3]]), general, target),
-        "english": ridge(np.hstack([meaning, form, surface]), english, target, steps),
+
+
+def first_against_second(grader: BuiltinGrader, mcguffey: Rows) -> dict[str, float]:
+    """On the first words of each lesson that has that many."""
+    results = {}
+    for count in EQUAL_WORDS:
+        long = [r for r in mcguffey if int(r["reader"]) <= 2 and len(r["text"].split()) >= count]
+        is_second = [row["reader"] == "2" for row in long]
+        name = f"McGuffey: AUC of reader 1 against 2, {count} words of {len(long)} lessons"
+        results[name] = roc_auc_score(is_second, difficulties(grader, first_words(long, count)))
+    return results
+
+
+def turkish_offset(grader: BuiltinGrader, stories: dict[str, list[list[str]]]) -> float:
+    """How much harder the Turkish head reads `stories` in Turkish than in English."""
+    head, means = grader.heads["tr"], {}
+    for language, texts in stories.items():
+        flat = list(itertools.chain(*texts))
+        vectors = grader.encoders("tr")[0].embed(flat)
+        read = [
+            head.reading(vectors[[n]], measures(window, "tr"))[0] for n, window in enumerate(flat)
+        ]
+        means[language] = float(averaged(np.array(read), texts).mean())
+    return round(means["tr"] - means["en"], 3)
+
+
+def trained(
+    clear: Rows, versions: list[list[list[str]]]
+) -> tuple[BuiltinGrader, Floats, dict[str, float]]:
+    """A grader with no cuts yet, each passage's held-out difficulty, and the held-out figures."""
+    whole = [windows(row["text"])[:1] for row in clear]
+    limits = np.resize(OPENING_WORDS, len(whole[::EVERY]))
+    short = [[opening(t, n)] for (t,), n in zip(whole[::EVERY], limits, strict=True)]
+    rated = -np.array([float(row["easiness"]) for row in clear])
+    ratings = [rated, rated[::EVERY]]
+    # One Gutenberg book has several addresses, so its number is its source.
+    sources = [re.sub(r".*gutenberg\D+(\d+).*", r"\1", row["source"]) for row in clear]
+    folds = fold_numbers(sources, FOLDS)
+    rated_folds = np.r_[folds, folds[::EVERY]]
+    rows = [table(whole, "tr"), table(short, "tr")]
+    turkish = Ridge("tr", [*rows, rows[0][:0]], ratings).head(rated_folds)
+    steps = np.vstack([np.diff(table(three, "en"), axis=0) for three in versions])
+    ridge = Ridge("en", [table(whole, "en"), table(short, "en"), steps], ratings)
+    row_folds = np.r_[rated_folds, np.repeat(np.arange(len(versions)) % FOLDS, 2)]
+
+    texts, held_out, in_order = whole + short, np.zeros(len(rated_folds)), 0
+    for fold in range(FOLDS):
+        grader = replace(UNFITTED, heads={"en": ridge.head(row_folds, fold)})
+        unseen = np.flatnonzero(rated_folds == fold)
+        held_out[unseen] = difficulties(grader, [texts[row] for row in unseen])
+        for three in versions[fold::FOLDS]:
+            in_order += int((np.diff(difficulties(grader, three)) > 0).all())
+    misses = abs(held_out - np.concatenate(ratings))
+    nearest = np.array([min(ERROR_WORDS, key=lambda n: abs(n - len(t.split()))) for (t,) in texts])
+    results = {
+        "CLEAR: Pearson r, 10 folds by source": correlation(held_out[: len(clear)], rated),
+        **{
+            ERROR.format(count): np.quantile(misses[nearest == count], 2 / 3)
+            for count in ERROR_WORDS
+        },
+        "OneStopEnglish: share in order, 10 folds by article": in_order / len(versions),
     }
-
-
-def grade_cuts(lessons: Floats, readers: Ints, rated: Floats, kincaid: Floats) -> Floats:
-    """Grades 1-3 are cut between McGuffey's readers, 7-12 at Flesch-Kincaid's percentiles."""
-    medians = [float(np.median(lessons[readers == reader])) for reader in (1, 2, 3)]
-    low = [(medians[0] + medians[1]) / 2, (medians[1] + medians[2]) / 2]
-    high = [float(np.quantile(rated, np.mean(kincaid < grade))) for grade in range(7, 13)]
-    return np.array([low[0], *np.linspace(low[1], high[0], 5)[:-1], *high]).round(3)
+    heads = {"en": ridge.head(row_folds), "tr": turkish}
+    return replace(UNFITTED, heads=heads), held_out[: len(clear)], results
 
 
 @click.command()
@@ -103,77 +164,45 @@ def grade_cuts(lessons: Floats, readers: Ints, rated: Floats, kincaid: Floats) -
 @click.option("--save", type=click.Path(path_type=Path), help="Write the trained bundle here.")
 def main(data: Path, articles: int, save: Path | None) -> None:
     """DATA holds clear.csv, onestop.csv, mcguffey.csv and storybooks-{en,tr}.csv."""
-    clear = read_csv(data / "clear.csv")
-    texts = [windows(row["text"])[0] for row in clear]
-    target = -np.array([float(row["easiness"]) for row in clear])
+    clear, mcguffey = read_csv(data / "clear.csv"), read_csv(data / "mcguffey.csv")
+    versions = read_versions(data / "onestop.csv")[:articles]
+    grader, held_out, results = trained(clear, versions)
     kincaid = np.array([float(row["flesch_kincaid"]) for row in clear])
-    table = extract(texts) | {"target": target}
-    versions = read_versions(data / "onestop.csv", articles)
-    steps = np.diff([[whole(text) for text in three] for three in versions], axis=1)
-    in_order = 0
-    # One Gutenberg book has several addresses, so its number is its source.
-    sources = [re.sub(r".*gutenberg\D+(\d+).*", r"\1", row["source"]) for row in clear]
-    folds, held_out = fold_numbers(sources, 10), np.zeros(len(clear))
-    article_folds = np.arange(len(versions)) % 10
-    for fold in range(10):
-        fitted = heads(
-            table, np.flatnonzero(folds != fold), np.vstack(list(steps[article_folds != fold]))
-        )
-        trained = BuiltinGrader(FEATURES, fitted, np.zeros(0), 0)
-        rows = np.flatnonzero(folds == fold)
-        held_out[rows] = difficulties(trained, [texts[row] for row in rows])
-        for three in versions[fold::10]:
-            in_order += int((np.diff(difficulties(trained, three)) > 0).all())
-    fitted = heads(table, np.arange(len(clear)), np.vstack(list(steps)))
-    grader = BuiltinGrader(FEATURES, fitted, np.zeros(0), 0)
-
-    mcguffey = read_csv(data / "mcguffey.csv")
     readers = np.array([int(row["reader"]) for row in mcguffey])
-    lessons = difficulties(grader, [" ".join(r["text"].split()[:LESSON_WORDS]) for r in mcguffey])
-    stories = {
+    lessons = difficulties(grader, [windows(row["text"]) for row in mcguffey])
+    books = {
         language: sorted(read_csv(data / f"storybooks-{language}.csv"), key=lambda r: r["story"])
         for language in ("en", "tr")
     }
-    english, turkish = (difficulties(grader, [r["text"] for r in stories[k]], k) for k in stories)
-    cuts = grade_cuts(lessons[::2], readers[::2], held_out, kincaid)
-    grader = replace(
-        grader, thresholds=cuts, turkish_offset=round(float((turkish - english).mean()), 3)
-    )
-    results = {
-        "CLEAR: Pearson r, 10 folds by source": correlation(held_out, target),
-        "CLEAR: error that two in three are within": float(
-            np.quantile(abs(held_out - target), 2 / 3)
+    stories = {k: [windows(row["text"], k) for row in books[k]] for k in books}
+    levels = np.array([int(row["level"]) for row in books["tr"]])
+    early = levels <= EARLY_LEVELS
+    later = {k: list(itertools.compress(stories[k], ~early)) for k in stories}
+    top = float(np.quantile(held_out, np.mean(kincaid < 12)))
+    cuts = grade_cuts(lessons, readers, top)
+    grader = replace(grader, thresholds=cuts, turkish_offset=turkish_offset(grader, later))
+    english, turkish = (difficulties(grader, stories[k], k) for k in stories)
+    results |= {
+        "CLEAR: Flesch-Kincaid's Pearson r": correlation(
+            -kincaid, np.array([float(row["easiness"]) for row in clear])
         ),
-        "CLEAR: Flesch-Kincaid's Pearson r": correlation(kincaid, target),
-        "OneStopEnglish: share in order, 10 folds by article": in_order / len(versions),
+        **first_against_second(grader, mcguffey),
+        **{
+            f"Stories: share of {early.sum()} {name} of levels 1-3 at grade 3 or under": np.mean(
+                [grader.grade(difficulty) <= EARLY_LEVELS for difficulty in found[early]]
+            )
+            for name, found in (("Turkish", turkish), ("English", english))
+        },
         "Stories: Spearman, Turkish against English": spearman(english, turkish),
-        "Stories: Spearman, Turkish against level": spearman(
-            turkish, np.array([int(r["level"]) for r in stories["tr"]])
-        ),
+        "Stories: Spearman, Turkish against level": spearman(turkish, levels),
     }
     if save:
         bundle = grader.bundle()
-        record = {
-            "training": {
-                "data": "CLEAR and OneStopEnglish",
-                "texts": len(clear),
-                "articles": articles,
-            },
-            "validation": results,
-        }
+        sizes = {"data": "CLEAR and OneStopEnglish", "texts": len(clear), "articles": len(versions)}
+        record = {"training": sizes, "validation": {k: float(v) for k, v in results.items()}}
         Bundle(bundle.manifest | record, bundle.tensors).save(save)
     print_table(["Measure", "Result"], results.items())
-    unseen = [
-        (reader, min(grader.grade(d), 5))
-        for reader, d in zip(readers[1::2], lessons[1::2], strict=True)
-    ]
-    print_table(
-        ["Lessons that set no cut", "Grade 1", "2", "3", "4", "5 or more"],
-        (
-            [f"Reader {n}", *(unseen.count((n, grade)) for grade in range(1, 6))]
-            for n in range(1, 5)
-        ),
-    )
+    print_lessons(lessons, readers, top)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ NLI = "cross-encoder/nli-deberta-v3-small"
 NLI_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 BERT = "google-bert/bert-base-uncased"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
+ROBERTA = "FacebookAI/roberta-base"
 XLMR = "FacebookAI/xlm-roberta-base"
 BERTURK = "dbmdz/bert-base-turkish-cased"
 
@@ -29,6 +30,7 @@ PINS = {
     NLI_BASE: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     BERT: "86b5e0934494bd15c9632b12f734a8a67f723594",
     MULTILINGUAL_BERT: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+    ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     XLMR: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import textwrap
 import unicodedata
 from pathlib import Path
@@ -14,6 +16,7 @@ from support import SAMPLES, read_csv, write_table
 from elva import Passage, grading_pipeline, hub
 from elva.errors import ModelError
 from elva.pipelines import grading
+from elva.scoring.bundle import SHIPPED
 from elva.scoring.readability import prose
 from elva.scoring.readability.attribution import explain
 from elva.scoring.readability.formulas import formulas
@@ -137,10 +140,62 @@ def test_an_explanation_is_of_the_model_that_graded(elva):
     assert "<b>" not in Path("p-grades/explain.html").read_text()
     found = explain(load_grader("builtin"), text, "tr")
     assert [word for word, _ in found.words] == text.split()
-    assert found.difficulty == pytest.approx(found.cached_difficulty, abs=0.01)
+    assert found.difficulty == pytest.approx(found.cached_difficulty, abs=0.1)  # int8's noise
     assert sum(v for _, v in found.words) == pytest.approx(
         found.difficulty - found.baseline, abs=0.15
     )
+
+
+@pytest.mark.parametrize(("language", "name"), [("en", "en-volcanoes"), ("tr", "tr-erozyon")])
+def test_the_rounded_encoder_gives_the_difficulty_that_torch_does(language, name):
+    grader, text = load_grader("builtin"), prose.tidy(TEXTS[name])
+    (encoder,) = grader.encoders(language)
+    inputs = encoder.tokenize([text], return_tensors="pt")
+    output = encoder.network("cpu")(**inputs, output_hidden_states=True)
+    exact = torch.hstack(encoder.pool(output, inputs["attention_mask"]))
+    rounded = encoder.embed([text])
+    assert np.linalg.norm(rounded - exact.numpy()) < 0.05 * np.linalg.norm(rounded)
+    assert grader.difficulty([rounded], text, language).item() == pytest.approx(
+        grader.difficulty([exact], text, language).item(), abs=0.1
+    )
+
+
+def test_a_passage_grades_the_same_alone_and_among_others(own_home, monkeypatch):
+    among = graded(CAT, HARD, TEXTS["en-volcanoes"])[1]
+    monkeypatch.setenv("ELVA_HOME", str(own_home / "empty"))
+    assert graded(HARD)[0].difficulty == among.difficulty
+
+
+def test_grading_english_does_not_load_torch():
+    script = (
+        "import sys, elva\n"
+        "(passage,) = elva.grading_pipeline()([elva.Passage(id='p', text=sys.argv[1])])\n"
+        "print(passage.grade, {'torch', 'transformers'} & set(sys.modules))"
+    )
+    said = subprocess.run([sys.executable, "-c", script, CAT], capture_output=True, text=True)
+    assert said.stdout == "1 set()\n", said.stderr
+
+
+def test_a_choppy_first_reader_is_easy_but_choppy_jargon_is_not():
+    primer, jargon = graded(
+        "Zuri has a red hat. Kofi has a blue hat. Imani has no hat. Jabu has lost his hat.",
+        "The entropy increases. The enthalpy declines. The equilibrium is destabilised.",
+    )
+    assert primer.grade == 1 and jargon.grade > 4
+
+
+def test_turkish_is_read_in_shorter_windows():
+    def windows(sentence):
+        return len(load_grader("builtin").windows(" ".join([sentence] * 40)))
+
+    assert (windows("The cat is very small."), windows("Bu kedi çok küçük değil.")) == (1, 2)
+
+
+def test_saved_graders_keep_their_scores():
+    """`linear-grader` is the bundle that elva 0.1.0 shipped. Its English needs another 1.1 GB."""
+    (old,) = graded(TEXTS["tr-erozyon"], model=Path(__file__).parent / "linear-grader")
+    assert (old.grade, old.difficulty) == (9, pytest.approx(0.871, abs=0.002))
+    assert graded(HARD, model=SHIPPED / "readability") == graded(HARD)
 
 
 def published_layout():

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from elva.doubts import NOT_TURKISH, SHORT_TEXT, TURKISH_ESTIMATE, WITHOUT_KOZTA
 from elva.errors import ModelError
 from elva.intake.word_lists import load_items
 from elva.pipelines.core import Pipeline, Stage
-from elva.records import Passage, Status
+from elva.records import Floats, Passage, Status
 from elva.scoring.readability import prose
+from elva.scoring.readability.builtin import BuiltinGrader
 from elva.scoring.readability.formulas import formulas
 from elva.scoring.readability.grader import Grader
 from elva.text import words
@@ -113,16 +115,11 @@ class Grade(Stage[Passage]):
         return [self._graded(passage, parts) for passage, parts in zip(records, cut, strict=True)]
 
     def _graded(self, passage: Passage, windows: list[str]) -> Passage:
-        import torch
-
         grader = self.grader(passage.language)
         pooled = [encoder.embed(windows) for encoder in grader.encoders(passage.language)]
+        vectors = _as_taken(grader, pooled)
         scores = [
-            float(
-                grader.difficulty(
-                    [torch.tensor(p[[row]]) for p in pooled], window, passage.language
-                )
-            )
+            grader.difficulty([v[[row]] for v in vectors], window, passage.language).item()
             for row, window in enumerate(windows)
         ]
         difficulty = float(np.average(scores, weights=[len(window) for window in windows]))
@@ -162,6 +159,15 @@ class Measure(Stage[Passage]):
     def _used(self, text: str) -> tuple[str, ...]:
         tokens = words(text)
         return tuple(word for word, item in self.items.items() if item.is_used_in(tokens))
+
+
+def _as_taken(grader: Grader, pooled: list[Floats]) -> list[Any]:
+    """Tensors, but for the built-in grader, which need not wait for torch to load."""
+    if isinstance(grader, BuiltinGrader):
+        return pooled
+    import torch
+
+    return [torch.tensor(vectors) for vectors in pooled]
 
 
 @functools.cache

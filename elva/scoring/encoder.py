@@ -5,7 +5,7 @@ import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from tqdm import tqdm
@@ -40,6 +40,7 @@ class Encoder:
     max_tokens: int = 128
     cache: str = ANSWER_CACHE
     device: str = "auto"
+    arithmetic: ClassVar[tuple[str, ...]] = ()  # what else makes its vectors differ, for the cache
 
     def embed(self, texts: Sequence[Text]) -> Floats:
         """One row a text: the poolings side by side."""
@@ -47,7 +48,7 @@ class Encoder:
 
     def embed_each(self, texts: Sequence[Text]) -> list[Floats]:
         """One matrix a pooling."""
-        model = (hub.revision_of(self.name), self.max_tokens)
+        model = (hub.revision_of(self.name), self.max_tokens, *self.arithmetic)
         keys = {
             text: [hashlib.sha256(repr((model, p, text)).encode()).digest() for p in self.poolings]
             for text in texts
@@ -58,7 +59,7 @@ class Encoder:
         quiet = len(missing) < 300 or not log.isEnabledFor(logging.INFO)
         with tqdm(total=len(missing), desc="Encoding", unit="text", disable=quiet) as bar:
             for batch in self._batches(missing):
-                pooled = device_for(self.device).run(functools.partial(self._forward, batch))
+                pooled = self._encode(batch)
                 fresh = {
                     key: matrix[row]
                     for row, text in enumerate(batch)
@@ -113,6 +114,9 @@ class Encoder:
                 batch = []
             batch.append(texts[index])
         yield batch
+
+    def _encode(self, texts: list[Text]) -> list[Floats]:
+        return device_for(self.device).run(functools.partial(self._forward, texts))
 
     def _forward(self, texts: list[Text], device: str) -> list[Floats]:
         import torch
