@@ -188,8 +188,8 @@ def main(data: Path, articles: int, save: Path | None) -> None:
         ),
         **first_against_second(grader, mcguffey),
         **{
-            f"Stories: share of {early.sum()} {name} of levels 1-3 at grade 3 or under": np.mean(
-                [grader.grade(difficulty) <= EARLY_LEVELS for difficulty in found[early]]
+            f"Stories: share of {early.sum()} {name} of levels 1-3 at grade 3 or under": float(
+                np.mean([grader.grade(d) <= EARLY_LEVELS for d in found[early]])
             )
             for name, found in (("Turkish", turkish), ("English", english))
         },

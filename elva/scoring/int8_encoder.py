@@ -152,11 +152,12 @@ class _Weights:
     """A checkpoint's tensors, under one naming whichever class saved them."""
 
     def __init__(self, path: Path, family: str) -> None:
-        self._file: Any = safetensors.safe_open(path, "np")
-        self._keys = {key.removeprefix(f"{family}."): key for key in self._file.offset_keys()}
+        file: Any = safetensors.safe_open(path, "np")
+        self._read = file.get_tensor
+        self._keys = {key.removeprefix(f"{family}."): key for key in list(file.keys())}
 
     def __getitem__(self, name: str) -> Floats:
-        return np.asarray(self._file.get_tensor(self._keys[name]), np.float32)
+        return np.asarray(self._read(self._keys[name]), np.float32)
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
         return self[f"{name}.weight"], self[f"{name}.bias"]
@@ -166,7 +167,7 @@ def _linear(
     name: str, weight: Floats, bias: Floats, norm: tuple[Floats, Floats] | None = None
 ) -> dict[str, Any]:
     """A matrix in integers, with a scale for each output. `norm` is what made its input."""
-    parts = {"bias": bias}
+    parts: dict[str, Any] = {"bias": bias}
     if norm:
         # All inputs are rounded on one scale, so each one's usual size moves into the weights.
         usual = np.abs(norm[0]) * 2 + np.abs(norm[1]) + 0.01
