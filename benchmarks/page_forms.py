@@ -79,6 +79,7 @@ TEXT_FORMS: dict[str, Maker] = {
     "Capitals with I for both i and ı": lambda text, _: text.upper(),
     "Hyphens at line ends": lambda text, _: hyphenated(text),
     "Soft hyphens at line ends": lambda text, _: hyphenated(text, "\u00ad"),
+    "Hyphens, pasted as one line": lambda text, _: hyphenated(text).replace("\n", " "),
     "Capitals and hyphens": lambda text, language: capitals(hyphenated(text), language),
     "RTF": rtf,
     "A sentence a line, no full stops": lambda text, _: listed(text),
