@@ -114,8 +114,8 @@ def _explain(stage: "Grade", passages: Sequence["Passage"], out: Path) -> None:
         explained.append((passage, found))
         harder, easier = extremes(found)
         click.echo(
-            f"{passage.id}\n  Hardest words: {', '.join(harder)}\n"
-            f"  Easiest words: {', '.join(easier) or 'none eases it'}\n"
+            f"{passage.id}\n  Hardest words: {', '.join(harder) or 'none stands out'}\n"
+            f"  Easiest words: {', '.join(easier) or 'none stands out'}\n"
             f"  Convergence delta {found.delta:.3f}; differs from the cached score by "
             f"{abs(found.difficulty - found.cached_difficulty):.5f}"
         )

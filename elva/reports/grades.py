@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from elva.reports.class_passages import Fit
     from elva.scoring.readability.attribution import Explanation
 
+_LEAST_SHARE = 0.25  # of the strongest credit. A word with less is not worth naming
 COLUMNS = (
     *("id", "language", "grade", "difficulty", "model", *formulas.NAMES),
     *("category", "hardest_part", "item_words", "status", "reason"),
@@ -61,7 +62,8 @@ def write_page(folder: Path, results: Sequence[tuple[Passage, Why | None]]) -> P
 def extremes(explanation: "Explanation", count: int = 6) -> tuple[list[str], list[str]]:
     """The `count` words of `explanation` that most raise the difficulty, and most lower it."""
     ranked = sorted(explanation.words, key=lambda pair: -abs(pair[1]))
-    bare = [(re.sub(r"^\W+|\W+$", "", word), value) for word, value in ranked]
+    telling = [pair for pair in ranked if abs(pair[1]) >= _LEAST_SHARE * abs(ranked[0][1])]
+    bare = [(re.sub(r"^\W+|\W+$", "", word), value) for word, value in telling]
     harder = list(dict.fromkeys(word for word, value in bare if word and value > 0))[:count]
     easier = dict.fromkeys(w for w, value in bare if w and value < 0 and w not in harder)
     return harder, list(easier)[:count]

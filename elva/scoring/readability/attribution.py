@@ -1,10 +1,11 @@
 """Which words make a text hard: Integrated Gradients on the very model that graded it.
 
-A baseline is the same text with easy words in place of its content words. A blank baseline
-(masks, padding or zeros) reads as very hard, so that any word with a meaning seems to ease it.
+A baseline is the same text with easy words in place of its content words. It must read as easy:
+against a hard one, such as masks, any word with a meaning seems to ease the text.
 """
 
 import bisect
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +19,8 @@ from elva.scoring.encoder import Encoder
 from elva.scoring.readability import prose, rarity
 from elva.scoring.readability.grader import Grader
 
-BASELINES, STEPS = 3, 20  # steps from each; with one baseline, its own words would tilt the credits
+STEPS = 51  # in all, over a kind's baselines
+_DRAWS = 3  # with one, its own words would tilt the credits
 EASY_WORDS = {
     "en": "cat dog ball sun play run little big red happy mom dad bed eat milk tree fish bird "
     "jump house".split(),
@@ -33,7 +35,7 @@ class Explanation:
     words: list[tuple[str, float]]  # positive makes the text harder
     difficulty: float  # computed afresh, end to end
     cached_difficulty: float  # what the grade came from
-    baseline: float  # the difficulty with easy words in place of the content words
+    baseline: float  # the difficulty at the baseline, less the words' credits for the measures
     delta: float  # the attributions' sum, less (difficulty - baseline)
 
     @property
@@ -67,8 +69,8 @@ def explain(grader: Grader, window: str, language: str, steps: int = STEPS) -> E
     encoders = [encoder for encoder, slope in zip(every, slopes, strict=True) if slope.any()]
     content = content_words(window, language)
     tokenized = [e.tokenize([window], return_offsets_mapping=True) for e in encoders]
-    pairs = [_embeddings(e, t, content, language) for e, t in zip(encoders, tokenized, strict=True)]
-    inputs, baselines = zip(*pairs, strict=True)
+    found = [_embeddings(e, t, content, language) for e, t in zip(encoders, tokenized, strict=True)]
+    inputs, *kinds = zip(*found, strict=True)
 
     def pooled(embedded: Sequence[torch.Tensor]) -> list[torch.Tensor]:
         fresh = dict(zip(encoders, map(_pooled, encoders, embedded), strict=True))
@@ -80,11 +82,15 @@ def explain(grader: Grader, window: str, language: str, steps: int = STEPS) -> E
     def difficulty(*embedded: torch.Tensor) -> torch.Tensor:
         return grader.difficulty(pooled(embedded), window, language)
 
+    with torch.no_grad():
+        # Some graders find a blend of words hard, and others a jumble of them.
+        levels = [float(difficulty(*kind).mean()) for kind in kinds]
+    baselines = kinds[int(np.argmin(levels))]
     attributions, delta = IntegratedGradients(difficulty).attribute(
-        inputs,
+        tuple(given.expand_as(rows) for given, rows in zip(inputs, baselines, strict=True)),
         baselines,
-        n_steps=steps,
-        internal_batch_size=BASELINES,
+        n_steps=math.ceil(steps / len(baselines[0])),
+        internal_batch_size=_DRAWS,
         return_convergence_delta=True,
     )
     credits = [
@@ -95,20 +101,17 @@ def explain(grader: Grader, window: str, language: str, steps: int = STEPS) -> E
         )
     ]
     with torch.no_grad():
-        # A grader also measures the text itself, which has no gradient. So that part of the path
-        # is walked a word at a time, and the credits still sum to the whole difference.
-        eased = pooled(baselines)
-        swaps = [(word, EASY_WORDS[language][0]) for word in content]
-        path = [
-            float(grader.difficulty(eased, with_words(window, swaps[:done]), language).mean())
-            for done in range(len(swaps) + 1)
-        ]
-        credits += [(word.end(), path[n] - path[n + 1]) for n, word in enumerate(content)]
+        real = pooled(inputs)
+        whole = float(grader.difficulty(real, window, language))
+        # A grader's measures of the text itself have no gradient, so each word is eased alone.
+        eased = (with_words(window, [(word, EASY_WORDS[language][0])]) for word in content)
+        measured = [whole - float(grader.difficulty(real, text, language)) for text in eased]
+        credits += [(word.end(), value) for word, value in zip(content, measured, strict=True)]
         return Explanation(
             _by_word(window, credits),
-            float(difficulty(*(given[:1] for given in inputs))),
+            whole,
             float(cached_difficulty),
-            path[-1],
+            min(levels) - sum(measured),
             float(delta.mean()),
         )
 
@@ -131,13 +134,15 @@ def _pooled(encoder: Encoder, vectors: torch.Tensor) -> torch.Tensor:
 
 def _embeddings(
     encoder: Encoder, tokens: Any, content: Sequence[re.Match[str]], language: str
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """The embedded tokens, and a row for each baseline: an easy word for each `content` piece."""
+) -> tuple[torch.Tensor, ...]:
+    """The embedded tokens, then with each `content` piece a blend of easy words, then a draw."""
     table = encoder.network("cpu").get_input_embeddings()
     easy = encoder.tokenizer(" ".join(EASY_WORDS[language]), add_special_tokens=False)["input_ids"]
     ends = {end for word in content for end in range(word.start() + 1, word.end() + 1)}
     is_content = torch.tensor([end in ends for _, end in tokens["offset_mapping"][0]])
     given = table(torch.tensor(tokens["input_ids"]))
-    drawn = np.random.default_rng(0).choice(easy, (BASELINES, len(is_content)))
-    baselines = torch.where(is_content[:, None], table(torch.tensor(drawn)), given)
-    return given.expand_as(baselines), baselines
+    # A mean is shorter than its parts, and would be drowned by the embedding of its place.
+    vectors = table(torch.tensor(easy))
+    blend = torch.nn.functional.normalize(vectors.mean(0), dim=0) * vectors.norm(dim=1).mean()
+    drawn = table(torch.tensor(np.random.default_rng(0).choice(easy, (_DRAWS, len(is_content)))))
+    return given, *(torch.where(is_content[:, None], kind, given) for kind in (blend, drawn))
