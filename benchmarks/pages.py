@@ -73,7 +73,7 @@ def kincaid_row(rows: Sequence[dict[str, str]]) -> list[int | float]:
 
 @click.command()
 @click.argument("data", type=DATA)
-@click.option("--count", default=20, help="Passages a language.")
+@click.option("--count", default=40, help="Passages a language.")
 @click.option("--seen", is_flag=True, help="Use the texts on which the rules were written.")
 def main(data: Path, count: int, seen: bool) -> None:
     """DATA holds clear.csv, mcguffey.csv and storybooks-{en,tr}.csv."""
