@@ -51,11 +51,10 @@ def grade(
     device: str,
 ) -> None:
     """Grade English or Turkish passages. A PATH of - reads standard input."""
-    from tqdm import tqdm
-
     from elva.intake.passages import read_passages
     from elva.intake.word_lists import load_items
     from elva.pipelines.grading import Grade, grading_pipeline
+    from elva.progress import progress
     from elva.reports.grades import write_grades, write_page
     from elva.reports.why import Why
 
@@ -72,7 +71,7 @@ def grade(
     out.mkdir(parents=True, exist_ok=True)
     # Delayed, so that a warning about the grader does not land on the bar's line.
     results = list(
-        tqdm(pipeline.run(passages), "Grading", len(passages), unit=" passages", delay=1)
+        progress("Grading", "passages", pipeline.run(passages), total=len(passages), delay=1)
     )
     stage = next(s for s in pipeline.stages if isinstance(s, Grade))
     told = [

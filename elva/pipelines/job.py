@@ -4,16 +4,12 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tqdm import tqdm
-
 from elva import __version__
 from elva.intake.responses import flag_duplicates
 from elva.pipelines.cluster import DaskExecutor
 from elva.pipelines.core import Phase, Pipeline, batched
+from elva.progress import progress
 from elva.records import Response
-
-# Left to itself, tqdm turns a slow rate over, into "2.50s/ answers".
-_BAR = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}, {rate_noinv_fmt}]"
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,8 @@ class ScoringJob:
         batches = batched(responses, phase.window)
         done = DaskExecutor(self.scheduler)(part, batches) if self.scheduler else map(part, batches)
         results: list[Response] = []
-        size, unit = len(responses), f" {phase.unit}"
-        with tqdm(desc=phase.label, total=size, unit=unit, smoothing=0.1, bar_format=_BAR) as bar:
+        size = len(responses)
+        with progress(phase.label, phase.unit, total=size, smoothing=0.1) as bar:
             for batch in done:
                 results += batch
                 bar.update(min(phase.window, size - bar.n))

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from tqdm import tqdm
 
 from elva import hub
 from elva.devices import Device
 from elva.errors import ModelError
+from elva.progress import progress
 from elva.records import Floats
 from elva.scoring.vector_cache import VectorCache
 
@@ -57,7 +57,7 @@ class Encoder:
         vectors = cache.get([key for row in keys.values() for key in row])
         missing = [text for text, row in keys.items() if any(key not in vectors for key in row)]
         quiet = len(missing) < 300 or not log.isEnabledFor(logging.INFO)
-        with tqdm(total=len(missing), desc="Encoding", unit="text", disable=quiet) as bar:
+        with progress("Encoding", "texts", total=len(missing), disable=quiet) as bar:
             for batch in self._batches(missing):
                 pooled = self._encode(batch)
                 fresh = {

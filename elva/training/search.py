@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
-
 from elva.errors import InputError
+from elva.progress import progress
 from elva.storage import read_versioned, write_json
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ class Search:
             return error_of({key: _suggest(trial, key) for key in defaults}, on_epoch)
 
         quiet = not log.isEnabledFor(logging.INFO)
-        with tqdm(total=self.trials, initial=done, unit=" trials", disable=quiet) as bar:
+        with progress("Searching", "trials", total=self.trials, initial=done, disable=quiet) as bar:
             while done < self.trials:
                 if done and done - 1 - study.best_trial.number >= self.patience:
                     break

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
-from tqdm import tqdm
 
 from elva import hub
+from elva.progress import progress
 from elva.records import Floats
 from elva.scoring.encoder import ANSWER_CACHE, device_for
 from elva.scoring.vector_cache import VectorCache
@@ -68,7 +68,7 @@ class Reader:
         rows = cache.get(list(keys.values()))
         missing = list(dict.fromkeys(p for (p, _), key in keys.items() if key not in rows))
         quiet = len(missing) < 100 or not log.isEnabledFor(logging.INFO)
-        with tqdm(total=len(missing), desc="Reading", unit=" answers", disable=quiet) as bar:
+        with progress("Reading", "answers", total=len(missing), disable=quiet) as bar:
             for start in range(0, len(missing), _WINDOW):
                 window = missing[start : start + _WINDOW]
                 states = dict(zip(window, self.states(window), strict=True))

@@ -12,8 +12,8 @@ import numpy as np
 import peft
 import safetensors.torch
 import torch
-from tqdm import tqdm
 
+from elva.progress import progress
 from elva.records import Floats
 from elva.scoring.vocabulary.cross_encoder import Top
 from elva.scoring.vocabulary.pairs import Pair
@@ -101,7 +101,9 @@ def _train(
     batches, done = tuning.batches(), int(saved.get("done", 0))
     quiet, last_saved = not log.isEnabledFor(logging.INFO), time.monotonic()
     steps = range(done, len(batches))
-    for step in tqdm(steps, tuning.label, len(batches), initial=done, unit="step", disable=quiet):
+    for step in progress(
+        tuning.label, "steps", steps, total=len(batches), initial=done, disable=quiet
+    ):
         batch = [tuning.examples[row] for row in batches[step]]
         with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
             predicted = top(states([example.pair for example in batch]))[:, 0].float()
