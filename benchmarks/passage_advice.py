@@ -48,7 +48,7 @@ def main(data: Path) -> None:
     versions = defaultdict(list)
     for row in sorted(read_csv(data / "onestop.csv"), key=lambda row: row["level"]):
         versions[row["article"]].append(row["text"])
-    outcomes = defaultdict(list)
+    outcomes: dict[str, list[bool]] = defaultdict(list)
     for _, intermediate, advanced in versions.values():
         for group, gone in dropped(*profiles((advanced, intermediate), "en")).items():
             outcomes[group] += gone
