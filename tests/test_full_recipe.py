@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from support import HEADER, scores, write_table
 
 from elva import Response, hub, metrics, scoring_pipeline
+from elva.scoring.vocabulary.entailment import margin_evidence, new_word_confidence
 from elva.scoring.vocabulary.lessons import Prior
 from elva.scoring.vocabulary.reader import Adapter, Reader
+from elva.training.calibration import fit_calibration
 from elva.training.vocabulary import fine_tune, hollow, written
 from elva.training.vocabulary.fine_tune import Example, Tuning
 from elva.training.vocabulary.variances import SHARED, WORD, Design
@@ -112,6 +114,19 @@ def test_a_lesson_is_ridge_regression_on_the_errors(seed, count):
     assert (prior.learn(rows, shown, errors, np.ones(count))[1] < settled).all()
     assert ((settled > 0) & (settled < 1)).all()
     assert not replace(prior, word=np.zeros(5)).learn(rows, shown, errors, np.zeros(count))[0].any()
+
+
+def test_confidence_grows_with_the_margin_and_an_earlier_bundle_keeps_its_own():
+    generator, cuts, none = np.random.default_rng(0), np.array([[0.5, 1.5]] * 2), np.zeros(4000)
+    raw = generator.uniform(0, 2, 4000)
+    agreed = np.digitize(raw, cuts[0]) == np.digitize(raw + generator.normal(0, 0.3, 4000), cuts[0])
+    earlier = {"new_cuts": cuts, "new_calibration": np.zeros((9, 3))}  # a third for every score
+    margins = fit_calibration(margin_evidence(raw, none, none, cuts), agreed.astype(int))
+    alone = new_word_confidence(earlier, raw, none, none, raw)
+    both = new_word_confidence(earlier | {"margin_calibration": margins}, raw, none, none, raw)
+    assert alone == pytest.approx(1 / 3)
+    assert metrics.calibration_error(2 * both - alone, agreed) < 0.03
+    assert both[np.abs(raw - 1.5) < 0.05].max() < both[np.abs(raw - 1) < 0.05].min()
 
 
 def test_variances_find_what_is_shared_what_is_a_words_own_and_the_noise():

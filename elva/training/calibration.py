@@ -13,7 +13,7 @@ def matching_cuts(raw: Floats, scores: Ints) -> Floats:
 
 
 def fit_calibration(evidence: Floats, scores: Ints) -> Floats:
-    """A logistic model for `calibrated`."""
+    """A logistic model for `calibrated`. For a yes or no, give `scores` of 1 and 0."""
     # A faint made-up row for each score keeps the model three-way when one score is absent.
     padded = np.vstack([evidence, np.tile(evidence.mean(0), (len(SCORES), 1))])
     weights = np.r_[np.ones(len(scores)), np.full(len(SCORES), 0.01)]

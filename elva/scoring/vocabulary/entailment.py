@@ -44,6 +44,28 @@ def new_word_evidence(raw: Floats, spanish: Floats, settled: Floats, reading: Fl
     return np.column_stack([evidence(raw, spanish), *extra])
 
 
+def margin_evidence(raw: Floats, spanish: Floats, settled: Floats, cuts: Floats) -> Floats:
+    """How far each raw score is from being another score, without saying which score it is."""
+    margin = np.abs(raw[:, None] - cuts[spanish.astype(int)]).min(1)
+    return np.column_stack([margin, settled, spanish])
+
+
+def new_word_confidence(
+    tensors: dict[str, Floats], raw: Floats, spanish: Floats, settled: Floats, reading: Floats
+) -> Floats:
+    """The chance that a rater gives the same score: the mean of two estimates.
+
+    The first knows which scores are usually safe, but partly learns that from a few words' habits.
+    """
+    cues, cuts = new_word_evidence(raw, spanish, settled, reading), tensors["new_cuts"]
+    chances = calibrated(cues, tensors["new_calibration"])
+    estimates = [chances[np.arange(len(raw)), cut(raw, spanish, cuts)]]
+    if "margin_calibration" in tensors:  # earlier bundles have none
+        margins = margin_evidence(raw, spanish, settled, cuts)
+        estimates.append(calibrated(margins, tensors["margin_calibration"])[:, 1])
+    return np.asarray(np.mean(estimates, axis=0))
+
+
 def prior_of(tensors: dict[str, Floats]) -> Prior:
     return Prior(tensors["word_prior"], tensors["written_prior"], tensors["noise"])
 
@@ -82,19 +104,19 @@ class EntailmentScorer(RidgeScorer):
                 head, item, known, answers[0].task, found.rows[members]
             )
             raw[members] += shift
-        cues = {
-            "known": evidence(raw, found.spanish),
-            "new": new_word_evidence(raw, found.spanish, settled, found.reading),
-        }
-        scores = {kind: cut(raw, found.spanish, tensors[f"{kind}_cuts"]) for kind in cues}
-        chances = {kind: calibrated(cues[kind], tensors[f"{kind}_calibration"]) for kind in cues}
         limits = {"known": _KNOWN_REVIEW_BELOW, "new": tensors["review_below"][0]}
+        scores = {kind: cut(raw, found.spanish, tensors[f"{kind}_cuts"]) for kind in limits}
+        chances = calibrated(evidence(raw, found.spanish), tensors["known_calibration"])
+        confidences = {
+            "known": chances[np.arange(len(raw)), scores["known"]],
+            "new": new_word_confidence(tensors, raw, found.spanish, settled, found.reading),
+        }
         hollow = (found.rows @ tensors["hollow"] > 0).any(1) | (found.reading < CONTRADICTED)
         judgements = []
         for row, (answer, known) in enumerate(zip(answers, trained, strict=True)):
             kind = "known" if known else "new"
             score = int(scores[kind][row])
-            confidence = float(chances[kind][row, score])
+            confidence = float(confidences[kind][row])
             judgements.append(
                 Judgement(
                     score,

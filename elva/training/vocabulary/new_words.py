@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from elva.records import Floats, Ints
-from elva.scoring.vocabulary.answers import calibrated
-from elva.scoring.vocabulary.entailment import new_word_evidence
+from elva.scoring.vocabulary.entailment import (
+    margin_evidence,
+    new_word_confidence,
+    new_word_evidence,
+)
 from elva.scoring.vocabulary.lessons import Prior, infer
 from elva.scoring.vocabulary.ridge import cut
 from elva.training.calibration import fit_calibration, matching_cuts
@@ -54,19 +57,21 @@ def fit_new_words(held: HeldOut, prior: Prior) -> dict[str, Floats]:
     )
     scores, spanish = held.scores[played.rows], held.spanish[played.rows]
     cuts = np.array([matching_cuts(played.raw[m], scores[m]) for m in by_language(spanish)])
-    cues = new_word_evidence(played.raw, spanish, played.settled, held.opinions[played.rows, 2])
-    calibration = fit_calibration(cues, scores)
-    given = cut(played.raw, spanish, cuts)
-    confidence = calibrated(cues, calibration)[np.arange(len(given)), given]
-    fresh = played.taught == 0
-    english = confidence[fresh][by_language(spanish[fresh])[0]]
-    return {
+    raw, settled, reading = played.raw, played.settled, held.opinions[played.rows, 2]
+    agreed = (cut(raw, spanish, cuts) == scores).astype(int)
+    tensors = {
         "mix": mix.astype(np.float32),
         "noise": noise,
         "new_cuts": cuts,
-        "new_calibration": calibration,
-        "review_below": np.quantile(english, [_FLAGGED]).astype(np.float32),
+        "new_calibration": fit_calibration(
+            new_word_evidence(raw, spanish, settled, reading), scores
+        ),
+        "margin_calibration": fit_calibration(margin_evidence(raw, spanish, settled, cuts), agreed),
     }
+    fresh = played.taught == 0
+    confidence = new_word_confidence(tensors, raw, spanish, settled, reading)[fresh]
+    english = confidence[by_language(spanish[fresh])[0]]
+    return tensors | {"review_below": np.quantile(english, [_FLAGGED]).astype(np.float32)}
 
 
 def _mix(held: HeldOut, rows: Ints) -> Floats:
