@@ -92,6 +92,14 @@ DOUBTFUL_WORDS = _define(
 DOUBTFUL_LANGUAGE = _define(
     "doubtful_language", About.WORDS, "It is not clear whether this is English or Spanish."
 )
+SWITCHED = _define(
+    "switched",
+    About.WORDS,
+    "This seems to be partly in English and partly in Spanish, so some of it may be missing.",
+)
+OTHER_READING = _define(
+    "other_reading", About.WORDS, "It would score differently if the child said: {}"
+)
 ONLY_QUESTION = _define("only_question", About.WORDS, "Only the question was heard.")
 NO_PAUSE = _define(
     "no_pause",

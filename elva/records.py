@@ -125,6 +125,7 @@ class Response(Record):
         audio_digest: Identifies the audio by its content.
         transcript: All that was said, typed or recognised.
         answer: The transcript without the examiner's words, if it had any.
+        rivals: Other readings that the recogniser found nearly as likely, until they are weighed.
         corrected: Whether a person wrote the transcript in the place of an earlier one.
         language: `en` or `es`. It is detected when empty.
         machine_score: The scorer's 0, 1 or 2. Read `score`, which also covers DK and NR.
@@ -147,6 +148,7 @@ class Response(Record):
     audio_digest: str = ""
     transcript: str | None = None
     answer: str | None = None
+    rivals: tuple[str, ...] = ()
     corrected: bool = False
     language: str = ""
     machine_score: int | None = None

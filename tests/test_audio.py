@@ -10,7 +10,7 @@ from support import SPEECH, Parrot
 
 from elva import Recording, Response, Transcribe, Waveform
 from elva.asr import audio, vad
-from elva.asr.whisper.decoding import spoken_tokens
+from elva.asr.whisper.generation import spoken_tokens
 from elva.asr.whisper.model import Whisper
 from elva.errors import AudioError
 

@@ -121,14 +121,6 @@ def test_a_placeholder_goes_to_a_person():
     assert all(r.needs_review for r in typed("hero", "definition", "N/A", "null"))
 
 
-def test_a_misheard_spanish_word_keeps_its_credit_and_its_flag():
-    text = "Yo uso una regla para venir la mesa"
-    heard = Response(word="measure", task="sentence", transcript=text, audio=api.Recording("x.wav"))
-    (spoken,) = scoring_pipeline().run([heard])
-    assert spoken.score == typed("measure", "sentence", text.replace("venir", "medir"))[0].score > 0
-    assert (spoken.transcript, "misheard" in " ".join(spoken.reasons)) == (text, True)
-
-
 def test_a_new_word_is_scored_marked_and_matched_to_its_sense():
     items = load_items(SAMPLES / "items.csv")
     dog, tree, wrong = typed(

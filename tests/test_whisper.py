@@ -14,7 +14,8 @@ from support import ROOT, SPEECH
 from elva import ElvaError, Recording, Response, Transcribe, Transcript, hub
 from elva.asr.whisper import model as whisper
 from elva.asr.whisper.conversion import converted, hub_name
-from elva.asr.whisper.decoding import FULL_WINDOW, Decoder, Decoding
+from elva.asr.whisper.decoding import Decoder, Decoding
+from elva.asr.whisper.generation import FULL_WINDOW
 from elva.asr.whisper.legibility import illegible
 from elva.asr.whisper.model import Whisper
 
@@ -59,16 +60,16 @@ class Scripted(Decoder):
     fingerprint = "scripted"
 
     def __init__(self, short, full, large=False):
-        self._workers, self._tokenizers, self._loops_in_short_windows = 1, {}, large
+        self._workers, self._loops_in_short_windows = 1, large
         self.short, self.full, self.windows = short, full, []
 
-    def _batch(self, clips, window, options):
+    def _batch(self, clips, hints, window, options):
         self.windows.append(window)
         text = self.full if window == FULL_WINDOW else self.short
         return [Transcript(text, log_probability=-2, garbled=illegible(text)) for _ in clips]
 
     def transcribe(self, clips):
-        return super().transcribe(clips, Decoding())
+        return super().transcribe(clips, [None] * len(clips), Decoding())
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from elva.storage import private_folder, write_atomic
 log = logging.getLogger(__name__)
 
 # Raise this when decoding, voice activity or session cutting changes what an entry would hold.
-VERSION = 3
+VERSION = 4
 
 
 class TranscriptCache:

@@ -6,6 +6,8 @@ from typing import Protocol
 
 from elva.records import Floats
 
+_DOUBTFUL_BELOW = -0.8
+
 
 @dataclass(frozen=True)
 class Transcript:
@@ -17,6 +19,9 @@ class Transcript:
         language_probability: How likely that language is, against the other.
         log_probability: The mean over tokens. A low one sends the answer to a person.
         garbled: Whether decoding looped or stopped early.
+        rivals: Other readings that were nearly as likely. If one would score differently, the
+            answer goes to a person.
+        switched: Whether part of it seems to be in the other language.
     """
 
     text: str
@@ -24,10 +29,20 @@ class Transcript:
     language_probability: float = 1.0
     log_probability: float = 0.0
     garbled: bool = False
+    rivals: tuple[str, ...] = ()
+    switched: bool = False
+
+    @property
+    def unsure(self) -> bool:
+        """Whether its words are too doubtful to stand unheard."""
+        return self.garbled or self.log_probability < _DOUBTFUL_BELOW
 
 
 class Recognizer(Protocol):
-    """Any object that turns speech into words. It may also have a `name` and a `release()`."""
+    """Any object that turns speech into words.
+
+    It may also have a `name`, a `release()`, and a `transcribe_hinted(clips, hints)`.
+    """
 
     @property
     def fingerprint(self) -> str:

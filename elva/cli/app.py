@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 @click.argument("folder", metavar="[DIR]", type=options.FOLDER, default="elva-gradebook")
 @click.option("--reviewer", help="The name saved with each decision.  [default: your login]")
 @click.option("--asr", default="small", show_default=True, help="A Whisper size, hub id or folder.")
+@options.careful
 @options.device
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: last time's, or a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
@@ -29,6 +30,7 @@ def app(
     folder: Path,
     reviewer: str | None,
     asr: str,
+    careful: bool,
     device: str,
     port: int | None,
     no_browser: bool,
@@ -44,7 +46,7 @@ def app(
     from elva.web.workspace import Workspace
 
     def make_pipeline(*items: Any, **chosen: Any) -> Any:
-        return scoring_pipeline(*items, asr=asr, device=device, **chosen)
+        return scoring_pipeline(*items, asr=asr, careful=careful, device=device, **chosen)
 
     results = ResultsFolder(folder.resolve())
     results.check_writable()

@@ -28,6 +28,11 @@ items = click.option(
     multiple=True,
     help="Your word list: bare words, or with definitions. Repeat it to merge lists.",
 )
+careful = click.option(
+    "--careful",
+    is_flag=True,
+    help="Have Whisper's turbo hear the doubtful clips again. Slow, and a 1.6 GB download.",
+)
 device = click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
 learns = click.option(
     "--learning/--no-learning",

@@ -17,6 +17,7 @@ from elva.cli import options
 @options.items
 @click.option("--model", metavar="DIR", help="A scorer from `elva train`.  [default: built in]")
 @click.option("--asr", default="small", show_default=True, help="A Whisper size, hub id or folder.")
+@options.careful
 @click.option("--word", default="", help="The word that every answer is about.")
 @click.option("--task", type=click.Choice(["definition", "sentence"], case_sensitive=False))
 @click.option("--wave", default="", help="The wave of every answer, such as pre or post.")
@@ -36,6 +37,7 @@ def score(
     item_tables: tuple[Path, ...],
     model: str | None,
     asr: str,
+    careful: bool,
     word: str,
     task: str | None,
     wave: str,
@@ -83,6 +85,7 @@ def score(
         items,
         model=bundle,
         asr=asr,
+        careful=careful,
         vad=vad,
         language=language or "",
         device=device,

@@ -41,7 +41,7 @@ class Utterance:
         return Utterance(
             self.start + start * pace,
             self.start + end * pace,
-            replace(self.heard, text=self.text[start:end].strip()),
+            replace(self.heard, text=self.text[start:end].strip(), rivals=()),
             doubts=(*self.doubts, NO_PAUSE),
         )
 

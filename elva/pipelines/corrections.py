@@ -19,7 +19,8 @@ def correct(pipeline: Stage[Response], response: Response, text: str) -> Respons
         text: What the child said.
     """
     standing = [reason for reason in response.reasons if _stands(reason, response)]
-    record = replace(response.unjudged(), transcript=text, corrected=True).flagged(*standing)
+    record = replace(response.unjudged(), transcript=text, rivals=(), corrected=True)
+    record = record.flagged(*standing)
     if response.status == Status.UNMATCHED:  # new words do not say whose answer it is
         record = replace(record, status=Status.UNMATCHED)
     for stage in Pipeline(pipeline).stages:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from elva.asr.listening import Careful
 from elva.asr.recognizer import Recognizer
 from elva.asr.vad import DETECTORS
 from elva.asr.whisper.model import Whisper
@@ -27,6 +28,7 @@ def scoring_pipeline(
     language: str = "",
     device: str = "auto",
     sessions: bool = False,
+    careful: bool = False,
 ) -> Pipeline[Response]:
     """What `elva score` runs. Typed answers pass through the speech stage untouched.
 
@@ -38,13 +40,16 @@ def scoring_pipeline(
         language: `en` or `es`, instead of detecting it.
         device: `auto`, `cpu` or `cuda`.
         sessions: Whether each recording is a child's whole session, to be cut into answers.
+        careful: Whether Whisper's `turbo` hears the doubtful clips again.
     """
     if vad not in DETECTORS:
         raise InputError(f"vad is {' or '.join(DETECTORS)}, not {vad!r}.")
     items = items or load_items()
     if isinstance(asr, str):  # a cluster's workers have another working folder
         asr = Whisper(str(Path(asr).resolve()) if Path(asr).is_dir() else asr, language, device)
-    speech = Transcribe(asr, DETECTORS[vad])
+    if careful:
+        asr = Careful(asr, Whisper("turbo", language, device))
+    speech = Transcribe(asr, DETECTORS[vad], items=items)
     return Pipeline(
         CutSessions(items, speech) | speech if sessions else speech,
         SetAsideExaminer(items),

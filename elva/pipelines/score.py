@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from elva.dialogue.prompts import likeness
 from elva.doubts import (
     HOLLOW,
     NOT_VALIDATED,
+    OTHER_READING,
     OTHER_SCRIPT,
     PLACEHOLDER,
     TARGET_NOT_HEARD,
@@ -26,7 +26,6 @@ from elva.words.items import ItemBank
 
 REVIEW_BELOW = 0.6
 _PLACEHOLDERS = ("na", "nan", "none", "null", "x")
-_SOUNDS_ALIKE = 58
 _LONGEST = 40  # words. The cross-encoder reads 64 tokens, and the definition needs some
 
 
@@ -78,32 +77,22 @@ class Score(Stage[Response]):
         return {"scorer": self._loaded[0]}
 
     def process(self, records: Sequence[Response]) -> list[Response]:
-        covered = [record for record in records if record.task in self.scorer.tasks]
-        answers = [Answer(self._as_meant(r), self.items[r.word], r.task) for r in covered]
-        judgements = iter(self.scorer.judge(answers))
-        return [
-            self._scored(record, next(judgements))
-            if record.task in self.scorer.tasks
-            else record.failed(f"The model was not trained on the {record.task} task.")
+        answers = [
+            Answer(text, self.items[record.word], record.task)
             for record in records
+            if record.task in self.scorer.tasks
+            for text in (record.text, *record.rivals)
         ]
-
-    def _as_meant(self, record: Response) -> str:
-        """A spoken Spanish sentence with its misheard target word put back. It is still flagged."""
-        item, tokens = self.items[record.word], words(record.text)
-        spoken = record.machine_heard and (record.task, record.language) == ("sentence", "es")
-        if not spoken or any(item.mentions(tokens)):
-            return record.text
-        candidates = (
-            (likeness(token, form), index, form)
-            for index, token in enumerate(tokens)
-            for form in item.spanish
-            if len(token) > 3
-        )
-        alike, index, form = max(candidates, default=(0, 0, ""))
-        if alike < _SOUNDS_ALIKE:
-            return record.text
-        return " ".join([*tokens[:index], form, *tokens[index + 1 :]])
+        judgements, results = iter(self.scorer.judge(answers)), []
+        for record in records:
+            if record.task not in self.scorer.tasks:
+                cause = f"The model was not trained on the {record.task} task."
+                results.append(record.failed(cause))
+                continue
+            scored = self._scored(replace(record, rivals=()), next(judgements))
+            others = [text for text in record.rivals if next(judgements).score != scored.score]
+            results.append(scored.flagged(*map(OTHER_READING.naming, others[:1])))
+        return results
 
     def _scored(self, record: Response, judgement: Judgement) -> Response:
         tokens = words(record.text)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from elva.asr import audio, vad
+from elva.asr import audio, listening, vad
 from elva.asr.recognizer import Transcript
 from elva.asr.voices import examiner_likeness, voice_of
-from elva.dialogue.prompts import is_praise
+from elva.dialogue.prompts import is_praise, without_closing_praise
 from elva.dialogue.turns import Turn, Utterance, is_question, turns
 from elva.doubts import FAINT, HEARD_AS
 from elva.errors import AudioError
@@ -54,7 +54,8 @@ class CutSessions(Stage[Response]):
         source = session.audio
         try:
             session = replace(session, audio_digest=audio.digest(source))
-            key = session.audio_digest, f"{self.speech.settings(source)} {sorted(self.items)}"
+            known = [self.speech.hint(word, "") or word for word in sorted(self.items)]
+            key = session.audio_digest, f"{self.speech.settings(source)} {known}"
             if (cuts := self.speech.cache.get(*key, session.student)) is None:
                 cuts = self._cut(session, source)
                 self.speech.cache.put(*key, cuts, session.student)
@@ -73,6 +74,7 @@ class CutSessions(Stage[Response]):
                 audio=Recording(source.path, *times),
                 transcript=cut["text"],
                 answer=cut["text"],
+                rivals=tuple(cut["rivals"]),
                 language=cut["language"],
             ).flagged(*cut["doubts"])
             if cut["text"] is None:
@@ -85,7 +87,7 @@ class CutSessions(Stage[Response]):
         activity = vad.Activity.of(sound.samples, self.speech.detector)
         spans = activity.spans(_TURN_PAUSE)
         pieces = vad.excerpts(sound.samples, spans)
-        utterances, voices = [], []
+        utterances, voices, sounds = [], [], {}
         for first in range(0, len(spans), WINDOW):
             batch = spans[first : first + WINDOW]
             clips = [vad.levelled(piece) for piece in pieces[first : first + WINDOW]]
@@ -95,12 +97,30 @@ class CutSessions(Stage[Response]):
                 if joined([transcript], doubts)["text"] != "":  # not noise
                     utterances.append(Utterance(*span, transcript, doubts=doubts))
                     voices.append(voice_of(clip))
+                    sounds[span] = clip
         found = turns(_with_speakers(utterances, np.array(voices)), self.items)
+        self._listen_for_words(found, sounds)
         ends = [turn.start for turn in found[1:]] + [len(sound.samples) / audio.RATE]
         cuts = [_as_cut(turn, end) for turn, end in zip(found, ends, strict=False)]
         if cuts:
             cuts[-1]["doubts"] += sound.doubts
         return cuts
+
+    def _listen_for_words(self, found: list[Turn], sounds: dict[vad.Span, Floats]) -> None:
+        """Hear a sentence that lacks its word again, now that the question has named it."""
+        wanted = [
+            (turn, place, sounds[said.start, said.end], hint)
+            for turn in found
+            if (hint := self.speech.hint(turn.word, turn.task)) and hint.expected
+            if not any(hint.is_in(said.text) for said in turn.said)
+            for place, said in enumerate(turn.said)
+            if (said.start, said.end) in sounds  # which it is not, if it shares the question's
+        ]
+        clips, hints = [each[2] for each in wanted], [each[3] for each in wanted]
+        again = listening.listen(self.speech.recognizer, clips, hints)
+        for (turn, place, _, _), heard in zip(wanted, again, strict=True):
+            heard = replace(heard, text=without_closing_praise(heard.text))
+            turn.said[place] = replace(turn.said[place], heard=heard)
 
     def _transcribe(
         self, session: Response, clips: list[Floats], spans: list[vad.Span]
@@ -110,7 +130,7 @@ class CutSessions(Stage[Response]):
         if (stored := self.speech.cache.get(*key, session.student)) is None:
             stored = [asdict(heard) for heard in self.speech.recognizer.transcribe(clips)]
             self.speech.cache.put(*key, stored, session.student)
-        return [Transcript(**fields) for fields in stored]
+        return [Transcript(**fields | {"rivals": tuple(fields["rivals"])}) for fields in stored]
 
 
 def _with_speakers(utterances: list[Utterance], voices: Floats) -> list[Utterance]:

@@ -6,20 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from elva.asr import audio, vad
+from elva.asr import audio, listening, vad
 from elva.asr.cache import TranscriptCache
+from elva.asr.hints import Hint
 from elva.asr.recognizer import Recognizer, Transcript
 from elva.asr.whisper.model import Whisper
-from elva.doubts import BRIEF, DISTORTED, DOUBTFUL_LANGUAGE, DOUBTFUL_WORDS, FAINT, NO_SOUND, QUIET
+from elva.doubts import (
+    BRIEF,
+    DISTORTED,
+    DOUBTFUL_LANGUAGE,
+    DOUBTFUL_WORDS,
+    FAINT,
+    NO_SOUND,
+    QUIET,
+    SWITCHED,
+)
 from elva.errors import AudioError
+from elva.intake.name_parts import parse_task
 from elva.pipelines.core import WINDOW, Phase, Stage
 from elva.records import Floats, Recording, Response
 from elva.text import words
+from elva.words.items import ItemBank
+from elva.words.lookup import item_for
 
 MAX_ANSWER_SECONDS = 600
 _SHORTEST_SILENCE = 1.0  # seconds; in less, a child has had no chance to speak
 _SHORTEST_WORD = 0.5
-_DOUBTFUL_BELOW = -0.8
 # What Whisper writes for noise, having learnt from subtitled videos.
 _STOCK_PHRASES = frozenset(
     ["you", "thank you", "thanks for watching", "thank you for watching", "bye", "gracias"]
@@ -34,6 +46,7 @@ class Transcribe(Stage[Response]):
         recognizer: Any object with `transcribe(clips)` and a `fingerprint`.
         detector: Finds where someone speaks.
         cache: Keeps transcripts between runs.
+        items: The words to listen for. Those of the bank are known without it.
     """
 
     phase = Phase("Listening", "answers", WINDOW)
@@ -41,6 +54,7 @@ class Transcribe(Stage[Response]):
     recognizer: Recognizer = field(default_factory=Whisper)
     detector: vad.VoiceDetector = field(default_factory=vad.Silero)
     cache: TranscriptCache = field(default_factory=TranscriptCache, repr=False)
+    items: ItemBank = field(default_factory=dict, repr=False)
 
     def wants(self, record: Response) -> bool:
         """Whether `record` is unsettled, and has audio but no transcript."""
@@ -48,18 +62,22 @@ class Transcribe(Stage[Response]):
 
     def release(self) -> None:
         """Free the recogniser's memory, if it has a `release` method."""
-        if release := getattr(self.recognizer, "release", None):
-            release()
+        listening.release(self.recognizer)
 
     def about(self, records: Sequence[Response]) -> dict[str, str]:
         """The recogniser's name, if any of `records` has audio."""
-        name = getattr(self.recognizer, "name", type(self.recognizer).__name__)
+        name = listening.name_of(self.recognizer)
         return {"speech": name} if any(record.audio for record in records) else {}
 
     def settings(self, source: object) -> str:
         """All that the transcript of `source` depends on, apart from the audio's content."""
         span = (source.start, source.end) if isinstance(source, Recording) else (None, None)
         return f"{self.recognizer.fingerprint} {self.detector!r} {span}"
+
+    def hint(self, word: str, task: str) -> Hint | None:
+        """What the recogniser is told of an answer to `word` and `task`, if it takes hints."""
+        item = item_for(self.items, word) if listening.takes_hints(self.recognizer) else None
+        return item and Hint.of(item, parse_task(task))
 
     def process(self, records: Sequence[Response]) -> list[Response]:
         """`records` with their transcripts, their languages and the doubts about their sound."""
@@ -69,21 +87,29 @@ class Transcribe(Stage[Response]):
             assert record.audio is not None
             try:
                 results[index] = record = replace(record, audio_digest=audio.digest(record.audio))
-                key = record.audio_digest, self.settings(record.audio)
-                if (heard := self.cache.get(*key, record.student)) is not None:
+                if (heard := self.cache.get(*self._key(record), record.student)) is not None:
                     results[index] = _applied(record, heard)
                 else:
                     waiting[index] = self._listen(record)
             except AudioError as error:
                 results[index] = record.failed(str(error))
         clips = [clip for found, _ in waiting.values() for clip in found]
-        transcripts = iter(self.recognizer.transcribe(clips) if clips else ())
+        hints = [
+            self.hint(records[index].word, records[index].task)
+            for index, (found, _) in waiting.items()
+            for _ in found
+        ]
+        transcripts = iter(listening.listen(self.recognizer, clips, hints))
         for index, (found, doubts) in waiting.items():
             record = results[index]
             heard = joined([next(transcripts) for _ in found], doubts)
-            self.cache.put(record.audio_digest, self.settings(record.audio), heard, record.student)
+            self.cache.put(*self._key(record), heard, record.student)
             results[index] = _applied(record, heard)
         return results
+
+    def _key(self, record: Response) -> tuple[str, str]:
+        hint = self.hint(record.word, record.task)
+        return record.audio_digest, f"{self.settings(record.audio)} {hint}"
 
     def _listen(self, record: Response) -> tuple[list[Floats], list[str]]:
         assert record.audio is not None
@@ -120,19 +146,27 @@ def joined(parts: Sequence[Transcript], doubts: Sequence[str]) -> dict[str, Any]
     """One answer's text, language and doubts from its clips' `parts` and its sound's `doubts`."""
     text = " ".join(part.text for part in parts if part.text)
     stock = " ".join(words(text)) in _STOCK_PHRASES
-    unsure = any(part.garbled or part.log_probability < _DOUBTFUL_BELOW for part in parts)
+    unsure = any(part.unsure for part in parts)
     if not parts or (FAINT in doubts and (stock or unsure)):
-        return {"text": "", "language": "", "doubts": list(doubts)}
+        return {"text": "", "language": "", "rivals": [], "doubts": list(doubts)}
     found = {
         DOUBTFUL_WORDS: unsure or stock or not words(text),
         DOUBTFUL_LANGUAGE: (
             len({part.language for part in parts}) > 1
             or any(part.language_probability < 0.8 for part in parts)
         ),
+        SWITCHED: any(part.switched for part in parts),
     }
+    texts = [part.text for part in parts]
+    rivals = [
+        " ".join([*texts[:index], rival, *texts[index + 1 :]])
+        for index, part in enumerate(parts)
+        for rival in part.rivals
+    ]
     return {
         "text": text if any(character.isalnum() for character in text) else None,
         "language": max(parts, key=lambda part: len(part.text)).language,
+        "rivals": rivals,
         "doubts": [*doubts, *(doubt for doubt, applies in found.items() if applies)],
     }
 
@@ -140,6 +174,5 @@ def joined(parts: Sequence[Transcript], doubts: Sequence[str]) -> dict[str, Any]
 def _applied(record: Response, heard: dict[str, Any]) -> Response:
     if heard["text"] is None:
         return record.failed("Speech was found, but no words could be made out. Listen to it.")
-    return replace(record, transcript=heard["text"], language=heard["language"]).flagged(
-        *heard["doubts"]
-    )
+    read = {"transcript": heard["text"], "language": heard["language"]}
+    return replace(record, **read, rivals=tuple(heard["rivals"])).flagged(*heard["doubts"])

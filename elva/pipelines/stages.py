@@ -25,6 +25,7 @@ from elva.doubts import (
     NOT_LISTED,
     NOTE,
     ONLY_QUESTION,
+    OTHER_READING,
     PLACEHOLDER,
     UNKNOWN_WORD,
     UNNAMED_CHILD,
@@ -59,7 +60,12 @@ class SetAsideExaminer(Stage[Response]):
 
     def process(self, records: Sequence[Response]) -> list[Response]:
         """`records`, each with the child's words as its `answer` if a question was found."""
-        return [self._set_aside(self._named_by_question(record)) for record in records]
+        return [self._in_each_reading(self._named_by_question(record)) for record in records]
+
+    def _in_each_reading(self, record: Response) -> Response:
+        rivals = (self._set_aside(replace(record, transcript=text)).text for text in record.rivals)
+        result = self._set_aside(record)
+        return replace(result, rivals=tuple(r for r in rivals if words(r) != words(result.text)))
 
     def _named_by_question(self, record: Response) -> Response:
         if record.audio is None or (record.word and record.task):
@@ -177,7 +183,15 @@ class DetectDontKnow(Stage[Response]):
 
     def process(self, records: Sequence[Response]) -> list[Response]:
         """`records`, of which attempts stay unsettled, and a transcriber's notes fail."""
-        return [self._detect(record) for record in records]
+        return [self._in_each_reading(record) for record in records]
+
+    def _in_each_reading(self, record: Response) -> Response:
+        """An attempt's rivals are left for the scorer. Giving up must hold in all of them."""
+        result = self._detect(record)
+        if not result.status or not record.rivals:
+            return result
+        attempts = [r for r in record.rivals if not self._detect(replace(record, answer=r)).status]
+        return replace(result, rivals=()).flagged(*map(OTHER_READING.naming, attempts[:1]))
 
     def _detect(self, record: Response) -> Response:
         if record.transcript is None:

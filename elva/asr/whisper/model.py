@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from elva import hub
+from elva.asr.hints import Hint
 from elva.asr.recognizer import Transcript
 from elva.asr.whisper.conversion import converted, hub_name
 from elva.asr.whisper.decoding import Decoding
@@ -48,13 +49,19 @@ class Whisper:
 
     def transcribe(self, clips: Sequence[Floats]) -> list[Transcript]:
         """One transcript for each of `clips`, which are 16 kHz mono and under 30 seconds."""
+        return self.transcribe_hinted(clips, [None] * len(clips))
+
+    def transcribe_hinted(
+        self, clips: Sequence[Floats], hints: Sequence[Hint | None]
+    ) -> list[Transcript]:
+        """The same, listening in each of `clips` for the word of its one of `hints`."""
         if not clips:
             return []
         folder, options = str(converted(self.model)), Decoding(self.language)
 
         def ask(device: str) -> list[Transcript]:
             try:
-                return list(_worker.ask(folder, device, clips, options))
+                return list(_worker.ask(folder, device, clips, hints, options))
             except RuntimeError as error:
                 if device != "cuda":
                     raise

@@ -31,7 +31,7 @@ def _load_cublas() -> None:
                 ctypes.CDLL(str(files[name].locate()))
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=2)  # --careful takes turns with two
 def _decoder(folder: str, device: str) -> Decoder:
     if device == "cuda":  # a failure here is the GPU's. If it is the model's, the CPU will say so
         _load_cublas()
@@ -50,8 +50,8 @@ def _answer(request: tuple[Any, ...]) -> Any:
         import ctranslate2
 
         return ctranslate2.get_cuda_device_count() > 0
-    folder, device, clips, options = request
-    return _decoder(folder, device).transcribe(clips, options)
+    folder, device, *asked = request
+    return _decoder(folder, device).transcribe(*asked)
 
 
 def serve() -> None:
