@@ -3,16 +3,15 @@
 import itertools
 import json
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
-import jiwer
 
 from benchmarks.common import DATA, ELVA, measure, print_table, read_csv
+from benchmarks.recordings import word_error
 from elva import load_items
 from elva.asr.whisper.conversion import converted
 from elva.records import TASKS
@@ -35,17 +34,15 @@ def write_manifest(path: Path, recordings: Sequence[Path]) -> None:
     write_csv(path, list(rows[0]), rows)
 
 
-def word_error(truth: dict[str, str], heard: dict[str, str]) -> str:
-    def plain(text: str) -> str:
-        return " ".join(re.findall(r"\w+", text.lower().replace("'", "")))
-
-    return f"{jiwer.wer([plain(t) for t in truth.values()], [plain(heard[f]) for f in truth]):.1%}"
+def error_of(truth: dict[str, str], heard: dict[str, str]) -> str:
+    return word_error(list(truth.values()), [heard[file] for file in truth])
 
 
 @click.command()
 @click.argument("folder", type=DATA)
 @click.option("--asr", default="small")
-def main(folder: Path, asr: str) -> None:
+@click.option("--peer", "kept", type=click.Path(path_type=Path), help="Keep the plain transcripts.")
+def main(folder: Path, asr: str, kept: Path | None) -> None:
     """FOLDER holds recordings, and transcripts.csv with `file` and `text`."""
     truth = {row["file"]: row["text"] for row in read_csv(folder / "transcripts.csv")}
     recordings, model = [folder / name for name in truth], converted(asr)
@@ -58,8 +55,10 @@ def main(folder: Path, asr: str) -> None:
             peer = [sys.executable, "-m", "benchmarks.peer", str(model), setting]
             cost = measure([*peer, scratch / "heard.json", *recordings], environment)
             heard = json.loads((scratch / "heard.json").read_text())
+            if kept and setting == "plain":
+                kept.write_text(json.dumps(heard))
             runs[f"faster-whisper, {setting}"] = (*cost, heard)
-            click.echo(f"{setting}: {cost[0]:.0f} s, {word_error(truth, heard)}", err=True)
+            click.echo(f"{setting}: {cost[0]:.0f} s, {error_of(truth, heard)}", err=True)
         score = [*ELVA, "score", str(scratch / "manifest.csv"), "--asr", asr, "--out", temporary]
         for name in ("elva score", "elva score, run again"):
             cost = measure(score, environment)
@@ -69,7 +68,7 @@ def main(folder: Path, asr: str) -> None:
     print_table(
         ["", "Seconds", "Speed against plain", "Word error", "Peak GB"],
         (
-            [name, f"{s:.1f}", f"{plain / s:.1f}×", word_error(truth, heard), f"{gb:.2f}"]
+            [name, f"{s:.1f}", f"{plain / s:.1f}×", error_of(truth, heard), f"{gb:.2f}"]
             for name, (s, gb, heard) in runs.items()
         ),
     )

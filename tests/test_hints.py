@@ -1,0 +1,216 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+from support import SAMPLES, SPEECH, Length, Parrot
+
+from elva import Recording, Response, Transcribe, Transcript, doubts, load_items, scoring_pipeline
+from elva.asr.hints import Hint
+from elva.asr.listening import Careful
+from elva.asr.whisper import languages
+from elva.asr.whisper.conversion import converted
+from elva.asr.whisper.decoding import Decoder
+from elva.asr.whisper.model import Whisper
+from elva.asr.whisper.prompts import prompt_tokens, prompts_for
+from elva.asr.whisper.rivals import closest_fork, runner_up
+from elva.pipelines.corrections import correct
+from elva.words.lookup import item_for
+
+CLIP = soundfile.read(SPEECH, dtype="float32")[0]
+ERUPT = Hint.of(item_for({}, "erupt"), "sentence")
+
+
+class Hinted(Parrot):
+    def transcribe_hinted(self, clips, hints):
+        self.hints = hints
+        return self.transcribe(clips)
+
+
+def spoken(recognizer, word="erupt", task="sentence"):
+    pipeline = scoring_pipeline(asr=recognizer, model=Length())
+    return pipeline([Response(word=word, task=task, audio=Recording(str(SPEECH)))])[0]
+
+
+def test_a_hint_has_the_word_and_its_accented_spanish_and_never_its_meaning(own_home):
+    recognizer = Hinted("The volcano will erupt")
+    spoken(recognizer, word="Erupt")
+    (hint,) = recognizer.hints
+    told = " ".join(prompts_for(hint, "en") + prompts_for(hint, "es"))
+    assert "erupt" in told and "erupción" in told
+    assert not any(text in told for text in (*load_items()["erupt"].definitions, "lava", "volcano"))
+
+
+def test_a_transcript_is_cached_for_its_own_word_only(own_home):
+    hinted, plain = Hinted("One"), Parrot("Two")
+    for word in ("erupt", "hero", "erupt"):
+        for recognizer in (hinted, plain):
+            Transcribe(recognizer)([Response(word=word, audio=Recording(str(SPEECH)))])
+    assert (len(hinted.clips), len(plain.clips)) == (2, 1)
+
+
+def hear(plain, *hinted, hint=ERUPT):
+    """The decoder's choice, given what it hears without a prompt and then after each."""
+
+    class Generator:
+        replies = list(hinted)
+
+        def prompted(self, clips, prompts):
+            return [Transcript(self.replies.pop(0), log_probability=-0.1)]
+
+    decoder = Decoder.__new__(Decoder)
+    decoder._generator = Generator()
+    (heard,) = decoder._with_hints([None], [Transcript(plain, log_probability=-0.9)], [hint])
+    assert not Generator.replies and heard.log_probability == -0.9
+    return heard.text, *heard.rivals
+
+
+@pytest.mark.parametrize(
+    ("plain", "hinted", "kept"),
+    [
+        ("It erupted", [], ["It erupted"]),
+        ("", [], [""]),
+        ("It will a rub", ["it will erupt"], ["It will erupt", "It will a rub"]),
+        ("It will a rub", ["It will rub", "It will erupt"], ["It will erupt", "It will a rub"]),
+        ("It will a rub", ["It will rub", "It will robe"], ["It will a rub"]),
+        ("Do not interrupt me", ["Do not erupt me"], ["Do not interrupt me", "Do not erupt me"]),
+        ("I like my dog", ["Erupt.", "Say something with erupt"], ["I like my dog"]),
+    ],
+)
+def test_a_hint_counts_only_where_it_brings_its_word_and_leaves_a_rival(plain, hinted, kept):
+    assert hear(plain, *hinted) == tuple(kept)
+
+
+def test_a_definition_is_hinted_once():
+    assert hear("To blow up", "To blow", hint=replace(ERUPT, expected=False)) == ("To blow up",)
+
+
+@given(st.text("ab ", min_size=1, max_size=40), st.sampled_from(["en", "es"]))
+def test_a_prompt_keeps_its_end_and_is_led_in_to_a_shared_length(prompt, language):
+    tokens = prompt_tokens(prompt, language, lambda text: list(text.encode()))
+    assert bytes(tokens).decode().endswith(prompt) and len(tokens) % 5 == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "rival", "status", "flagged"),
+    [
+        ("It can erupt", "It can a rub in here", "scored", True),
+        ("It can erupt", "It may erupt", "scored", False),
+        ("I don't know", "A volcano", "DK", True),
+        ("I don't know", "I dunno", "DK", False),
+        (
+            "Use erupt in a sentence. It erupts",
+            "Use erupt in a sentence. It erupted",
+            "scored",
+            False,
+        ),
+    ],
+)
+def test_a_rival_reading_is_flagged_if_it_would_score_differently(
+    own_home, text, rival, status, flagged
+):
+    answer = spoken(Parrot(text, rivals=(rival,)))
+    assert (answer.status, answer.transcript, answer.rivals) == (status, text, ())
+    assert answer.reasons == (doubts.OTHER_READING.naming(rival),) * flagged
+
+
+def test_a_correction_settles_rivals_and_switches(own_home):
+    answer = spoken(Parrot("It erupts", rivals=("It is a rub",), switched=True))
+    assert {doubts.kind_of(reason) for reason in answer.reasons} == {"other_reading", "switched"}
+    unweighed = replace(answer, rivals=("It is a rub",))
+    assert correct(scoring_pipeline(model=Length()), unweighed, "It erupts").reasons == ()
+
+
+def test_the_closest_choice_of_another_word_is_the_fork():
+    vocabulary = [" cat", " Cat", " hat", " the", " a", ",", " sat", " set"]
+    rows = np.full((4, 9), -9.0)
+    rows[1, [3, 4]] = 0, -0.01  # only another article
+    rows[2, [0, 1, 5, 2]] = 0, -0.01, -0.02, -0.5
+    rows[3, [6, 7]] = 0, -0.7
+
+    def fork(allowed):
+        return closest_fork([8, 3, 0, 6], rows, allowed, lambda ids: vocabulary[ids[0]])
+
+    assert fork(np.zeros(8)) == [8, 3, 2]
+    assert fork(np.where(np.arange(8) == 2, -np.inf, 0)) == [8, 3, 0, 7]
+    rows[2, 2] = rows[3, 7] = -2
+    assert fork(np.zeros(8)) is None
+
+
+def test_a_beams_rival_is_close_and_has_other_words():
+    assert runner_up([("A cat", -1), ("a cat.", -1.1), ("A hat", -1.5), ("A bat", -1.6)]) == (
+        "A hat",
+    )
+    assert runner_up([("A cat", -1), ("A hat", -4)]) == ()
+
+
+@pytest.mark.parametrize("fixed", ["", "en"])
+@pytest.mark.parametrize(("second_half", "switched"), [(0.7, True), (0.2, False)])
+def test_a_half_in_the_other_language_is_a_switch(fixed, second_half, switched):
+    def detect(states):
+        spanish = [0.05] if len(states) == 1 else states.mean((1, 2))
+        return [{"es": chance, "en": 1 - chance} for chance in spanish]
+
+    states = np.r_[np.zeros(100), np.full(100, second_half), np.zeros(150)].reshape(1, -1, 1)
+    (blank,) = languages.choose(detect, states, [4.0], fixed)
+    assert (blank.language, blank.switched) == ("en", switched)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        (Parrot("It erupts"), "Again", "It erupts"),
+        (Parrot("It erupts", log_probability=-1), "Again", "Again"),
+        (Parrot("It erupts", log_probability=-1), "", "It erupts"),
+        (Parrot("It erupts", rivals=("It rubs",)), "Again", "Again"),
+        (Parrot("It rubs"), "Again", "Again"),
+    ],
+)
+def test_careful_gives_only_doubtful_clips_a_second_hearing(first, second, kept):
+    assert Careful(first, Parrot(second)).transcribe_hinted([CLIP], [ERUPT])[0].text == kept
+
+
+def test_whisper_does_not_write_a_word_that_was_not_said():
+    hints = [None, Hint("photosynthesis"), Hint("food chain", ("cadena alimenticia",)), ERUPT]
+    plain, *hinted = Whisper("tiny").transcribe_hinted([CLIP] * 4, hints)
+    assert "people" in plain.text and [heard.text for heard in hinted] == [plain.text] * 3
+
+
+# In a process of its own, since CTranslate2 must not meet torch. Any runner-up counts as close.
+ANY_RIVAL = """
+import json, sys, soundfile
+from elva.asr.whisper import decoding, rivals
+rivals.CLOSE = -50
+clip = soundfile.read(sys.argv[2], dtype="float32")[0]
+(heard,) = decoding.Decoder(sys.argv[1], "cpu", 1).transcribe([clip], [None], decoding.Decoding())
+print(json.dumps([heard.text, *heard.rivals]))
+"""
+
+
+def test_whisper_gives_a_whole_rival_reading():
+    command = [sys.executable, "-c", ANY_RIVAL, converted("tiny"), SPEECH]
+    text, rival = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    assert text != rival and len(set(text.split()) & set(rival.split())) >= 2
+
+
+def test_a_sessions_sentence_is_heard_again_once_its_word_is_known(own_home):
+    class Session:
+        fingerprint = "session"
+
+        def transcribe(self, clips):
+            lines = ["Use erupt in a sentence.", "It will a rub.", *["Good job."] * len(clips)]
+            return [Transcript(line) for line in lines[: len(clips)]]
+
+        def transcribe_hinted(self, clips, hints):
+            assert [hint.word for hint in hints] == ["erupt"]
+            return [Transcript("It will erupt.", rivals=("It will a rub over there.",))]
+
+    pipeline = scoring_pipeline(asr=Session(), model=Length(), sessions=True)
+    (answer,) = pipeline([Response(audio=Recording(str(SAMPLES / "sessions" / "002.mp3"), 0, 15))])
+    assert answer.text == "It will erupt."
+    assert doubts.OTHER_READING.naming("It will a rub over there.") in answer.reasons
