@@ -14,7 +14,7 @@ from elva import hub
 from elva.records import Floats
 from elva.scoring.bundle import Bundle
 from elva.scoring.encoder import PASSAGE_CACHE, Encoder
-from elva.scoring.int8_encoder import Int8Encoder
+from elva.scoring.int8_encoder import PassageEncoder
 from elva.scoring.readability import prose
 from elva.scoring.readability.grader import tidied_parts
 from elva.scoring.readability.syllables import english_syllables
@@ -93,7 +93,7 @@ class BuiltinGrader:
     name: str = "builtin"
 
     def encoders(self, language: str) -> list[Encoder]:
-        return [Int8Encoder(self.models[language], _POOLINGS[language], 512, PASSAGE_CACHE)]
+        return [PassageEncoder(self.models[language], _POOLINGS[language], 512, PASSAGE_CACHE)]
 
     def windows(self, text: str) -> list[str]:
         is_turkish = prose.detect_language(text) == "tr"

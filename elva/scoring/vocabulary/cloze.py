@@ -8,8 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from elva.graphs import Graph, Program
 from elva.records import Floats
+from elva.scoring.checkpoint import Checkpoint, checkpoint, loading
 from elva.scoring.encoder import Encoder, Text, load_pretrained
+from elva.scoring.int8_encoder import Int8Encoder, embedded, layers
+from elva.scoring.int8_layers import in_threads
 from elva.text import is_form_of
 
 BLANK = "[MASK]"
@@ -21,7 +25,7 @@ class MaskedEncoder(Encoder):
     """Reads through the masked language model's own layers, so that BERT is in memory once."""
 
     def network(self, device: str) -> Any:
-        return _masked_model(self.name, device)[0].bert
+        return _masked_model(self.name, device).bert
 
 
 @dataclass(frozen=True)
@@ -41,45 +45,93 @@ class Cloze(Encoder):
     def _forward(self, texts: list[Text], device: str) -> list[Floats]:
         import torch
 
-        network, table, middle, lengths = _masked_model(self.name, device)
+        network = _masked_model(self.name, device)
         inputs = self.tokenize(texts, padding=True, return_tensors="pt").to(device)
-        rows = []
         with torch.inference_mode():
             blanks = (inputs["input_ids"] == self.tokenizer.mask_token_id).int().argmax(1)
             states = network.bert(**inputs).last_hidden_state[range(len(texts)), blanks]
-            guesses = network.cls(states).log_softmax(-1)
-            # The mean guess, over embeddings that are centred and scaled to unit length.
-            weights = guesses.exp() / lengths
-            expected = weights @ table - weights.sum(1, keepdim=True) * middle
-            for text, guess, centre in zip(texts, guesses, expected, strict=True):
-                forms = _forms_of(self, text[1])
-                best = forms[int(guess[forms].argmax())]
-                rows.append(
-                    [
-                        max(float(guess[forms].logsumexp(0)), NO_BLANK[0]),
-                        float(centre @ (table[best] - middle) / lengths[best]),
-                        float(-(guess.exp() * guess).sum()),
-                        math.log1p(int((guess > guess[best]).sum())),
-                    ]
-                )
-        return [np.array(rows, np.float16)]
+            logits = network.cls(states).cpu().numpy()
+        return [_vocabulary(self.name, self.max_tokens).measures(logits, texts)]
+
+
+@dataclass(frozen=True)
+class Int8Cloze(Int8Encoder):
+    """The same in 8-bit integers."""
+
+    poolings: tuple[str, ...] = ("cloze",)
+
+    def _encode(self, texts: list[Text]) -> list[Floats]:
+        source = checkpoint(self.name, self.max_tokens)
+        vocabulary = _vocabulary(self.name, self.max_tokens)
+        ids = [source.tokenizer.encode(f"{text[0]} .").ids for text in texts]
+        states = embedded(source, ids)
+        for layer in layers(source, source.config["num_hidden_layers"]):
+            states = in_threads(lambda x, layer=layer: layer(x=x)[0], states)  # type: ignore[misc]
+        mask = source.tokenizer.token_to_id(BLANK)
+        blanks = np.array(
+            [x[np.argmax(np.equal(row, mask))] for x, row in zip(states, ids, strict=True)]
+        )
+        (guessing,) = _transform(source)(x=blanks)
+        logits = guessing @ vocabulary.table.T + source["cls.predictions.bias"]
+        return [vocabulary.measures(logits, texts)]
+
+
+class _Vocabulary:
+    """The words that the model chooses among, and their embeddings."""
+
+    def __init__(self, source: Checkpoint) -> None:
+        self.table = source["embeddings.word_embeddings.weight"]
+        self._middle = self.table.mean(0)
+        parts = np.array_split(self.table, 32)
+        self._lengths = np.hstack([np.linalg.norm(p - self._middle, axis=1) for p in parts])
+        self._tokenizer, self._entries = source.tokenizer, source.tokenizer.get_vocab()
+        self._forms_of = functools.cache(self._find_forms)
+
+    def measures(self, logits: Floats, texts: Sequence[Text]) -> Floats:
+        guesses = logits - logits.max(1, keepdims=True)
+        guesses -= np.log(np.exp(guesses).sum(1, keepdims=True))
+        # The mean guess, over embeddings that are centred and scaled to unit length.
+        weights = np.exp(guesses) / self._lengths
+        expected = weights @ self.table - weights.sum(1, keepdims=True) * self._middle
+        rows = []
+        for text, guess, centre in zip(texts, guesses, expected, strict=True):
+            forms = self._forms_of(text[1])
+            best = forms[guess[forms].argmax()]
+            rows.append(
+                [
+                    max(np.logaddexp.reduce(guess[forms]), NO_BLANK[0]),
+                    centre @ (self.table[best] - self._middle) / self._lengths[best],
+                    -(np.exp(guess) * guess).sum(),
+                    math.log1p((guess > guess[best]).sum()),
+                ]
+            )
+        return np.array(rows, np.float16)
+
+    def _find_forms(self, word: str) -> list[int]:
+        """The vocabulary's entries for the word, or failing that its first piece."""
+        head = max(word.split(), key=len)
+        start = head[:-1][:3]  # every form has it, and it is quicker to look for
+        forms = [n for t, n in self._entries.items() if start in t and is_form_of(t, head)]
+        return sorted(forms) or self._tokenizer.encode(head, add_special_tokens=False).ids[:1]
 
 
 @functools.cache
-def _masked_model(name: str, device: str) -> tuple[Any, Any, Any, Any]:
-    import torch
-
-    network = load_pretrained("BertForMaskedLM", name).eval().requires_grad_(False).to(device)
-    table = network.get_input_embeddings().weight
-    middle = table.mean(0)
-    lengths = torch.cat([(rows - middle).norm(dim=1) for rows in table.split(1024)])
-    return network, table, middle, lengths
+def _vocabulary(name: str, max_tokens: int) -> _Vocabulary:
+    source = checkpoint(name, max_tokens)
+    with loading(source.folder):
+        return _Vocabulary(source)
 
 
 @functools.cache
-def _forms_of(encoder: Cloze, word: str) -> list[int]:
-    """The vocabulary's entries for the word, or failing that its first piece."""
-    head = max(word.split(), key=len)
-    entries = encoder.tokenizer.get_vocab().items()
-    forms = sorted(index for token, index in entries if is_form_of(token, head))
-    return forms or list(encoder.tokenizer(head, add_special_tokens=False)["input_ids"][:1])
+def _transform(source: Checkpoint) -> Program:
+    """What BERT does to a blank's vector before it compares that with each word's."""
+    graph, module = Graph(x=np.float32), "cls.predictions.transform"
+    with loading(source.folder):
+        x = graph.op("ms.Gelu", graph.op("Gemm", "x", *source.pair(f"{module}.dense"), transB=1))
+        norm = source.pair(f"{module}.LayerNorm")
+        return graph.compiled(graph.norm(x, norm, source.config["layer_norm_eps"]))
+
+
+@functools.cache
+def _masked_model(name: str, device: str) -> Any:
+    return load_pretrained("BertForMaskedLM", name).eval().requires_grad_(False).to(device)

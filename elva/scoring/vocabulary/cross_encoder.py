@@ -8,9 +8,8 @@ from torch import nn
 
 from elva.records import Floats
 from elva.scoring.encoder import Encoder, load_pretrained
-from elva.scoring.vocabulary.pairs import Pair
+from elva.scoring.vocabulary.pairs import MAX_TOKENS, Pair
 
-MAX_TOKENS = 64
 _TOKENS_PER_BATCH = 1024
 
 

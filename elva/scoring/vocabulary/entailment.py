@@ -164,6 +164,7 @@ class EntailmentScorer(RidgeScorer):
             "family": "entailment",
             "input": "answer; answer paired with its definitions; answer with a blank",
             "adapters": len(adapters),
+            "int8": self.features.int8,
         }
         tensors = {
             f"adapter {number}/{name}": tensor
@@ -176,7 +177,8 @@ class EntailmentScorer(RidgeScorer):
     def _features(bundle: Bundle, device: str) -> Features:
         numbers = range(bundle.manifest["adapters"])
         adapters = tuple(Adapter(bundle.under(f"adapter {number}")) for number in numbers)
-        return TunedFeatures(**bundle.manifest["encoders"], device=device, adapters=adapters)
+        encoders, int8 = bundle.manifest["encoders"], bundle.manifest.get("int8", False)
+        return TunedFeatures(**encoders, device=device, int8=int8, adapters=adapters)
 
 
 def _is_a_list(answer: Answer) -> bool:

@@ -9,8 +9,10 @@ import numpy as np
 from elva import hub
 from elva.records import Floats
 from elva.scoring.encoder import Encoder
+from elva.scoring.int8_encoder import Int8Encoder
 from elva.scoring.vocabulary.answers import Answer, unit
-from elva.scoring.vocabulary.cloze import BLANK, NO_BLANK, Cloze, MaskedEncoder
+from elva.scoring.vocabulary.cloze import BLANK, NO_BLANK, Cloze, Int8Cloze, MaskedEncoder
+from elva.scoring.vocabulary.int8_reader import Int8Reader
 from elva.scoring.vocabulary.pairs import Pair, pair_of
 from elva.scoring.vocabulary.reader import Adapter, Reader, Reading
 from elva.text import canonical
@@ -29,10 +31,12 @@ class Features:
     entailment: str = hub.NLI
     usage: str = hub.BERT
     device: str = "auto"
+    int8: bool = False  # on the CPU and without torch. Only a tuned entailment model can be
 
     def meanings(self, texts: Sequence[str]) -> Floats:
         plain = [canonical(text) for text in texts]
-        return unit(Encoder(self.meaning, device=self.device).embed(plain))
+        encoder = Int8Encoder if self.int8 else Encoder
+        return unit(encoder(self.meaning, device=self.device).embed(plain))
 
     def closest(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[str]:
         """For each text, the one of its choices that is nearest in meaning."""
@@ -52,7 +56,8 @@ class Features:
         middle, last, logits = self._entailment(answers)
         in_english = [self._in_english(answer) for answer in answers]
         meaning, overlap, likeness = self._against_item(answers)
-        usage = MaskedEncoder(self.usage, ("mean:8",), device=self.device)
+        encoder = Int8Encoder if self.int8 else MaskedEncoder
+        usage = encoder(self.usage, ("mean:8",), device=self.device)
         return {
             "meaning": meaning,
             "overlap": overlap,
@@ -116,7 +121,8 @@ class Features:
         }
         values[list(blanked)] = NO_BLANK
         if asked := {row: pair for row, pair in blanked.items() if BLANK in pair[0]}:
-            values[list(asked)] = Cloze(self.usage, device=self.device).embed(list(asked.values()))
+            cloze = (Int8Cloze if self.int8 else Cloze)(self.usage, device=self.device)
+            values[list(asked)] = cloze.embed(list(asked.values()))
         return values
 
 
@@ -129,7 +135,8 @@ class TunedFeatures(Features):
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.entailment, self.adapters, self.device, self.keep_states)
+        reader = Int8Reader if self.int8 else Reader
+        return reader(self.entailment, self.adapters, self.device, self.keep_states)
 
     def pairs(self, answers: Sequence[Answer]) -> list[Pair]:
         ranked = self.ranked([a.plain for a in answers], [a.item.definitions for a in answers])

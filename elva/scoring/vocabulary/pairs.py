@@ -6,6 +6,7 @@ from elva.scoring.vocabulary.answers import Answer
 from elva.text import canonical
 
 Pair = tuple[str, str]
+MAX_TOKENS = 64
 
 
 def pair_of(answer: Answer, definitions: Sequence[str]) -> Pair:

@@ -3,9 +3,9 @@
 import functools
 import hashlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -71,13 +71,11 @@ class Reader:
         with progress("Reading", "answers", total=len(missing), disable=quiet) as bar:
             for start in range(0, len(missing), _WINDOW):
                 window = missing[start : start + _WINDOW]
-                states = dict(zip(window, self.states(window), strict=True))
-                for depth in depths:
-                    wanted = [pair for pair in window if keys[pair, depth] not in rows]
-                    found = self._through_top(depth, [states[pair] for pair in wanted])
-                    fresh = {keys[p, depth]: row for p, row in zip(wanted, found, strict=True)}
-                    cache.put(fresh)
-                    rows.update(fresh)
+                wanted = {d: [p for p in window if keys[p, d] not in rows] for d in depths}
+                # Rounded as the cache rounds, so that a rerun gives the same scores.
+                fresh = {keys[k]: row.astype(np.float16) for k, row in self._rows(wanted)}
+                cache.put(fresh)
+                rows.update(fresh)
                 bar.update(len(window))
         first = np.array([rows[keys[pair, 1]] for pair in pairs], np.float32)
         tuned = np.array([rows[keys[pair, depths[-1]]][0] for pair in pairs], np.float32)
@@ -108,13 +106,21 @@ class Reader:
             return self._parts(device)[1]
         return _finished(self.name, self.adapters[:depth], device)
 
-    def _through_top(self, depth: int, states: list["torch.Tensor"]) -> list[Floats]:
-        if not states:
-            return []
-        rows = device_for(self.device).run(lambda on: self.top(on, depth).read(states))
-        middle = np.array([state.float().mean(0).numpy() for state in states])
-        # Rounded as the cache rounds, so that a rerun gives the same scores.
-        return list((np.hstack([rows, middle]) if depth == 1 else rows[:, :1]).astype(np.float16))
+    def _rows(self, wanted: Mapping[int, list[Pair]]) -> Iterator[tuple[tuple[Pair, int], Floats]]:
+        """For each number of adapters, the score of each pair. One adapter adds the two vectors."""
+        pairs = list(dict.fromkeys(pair for some in wanted.values() for pair in some))
+        trunk = dict(zip(pairs, self._trunk(pairs), strict=True))
+        for depth, some in wanted.items():
+            found = self._top(depth, [trunk[pair] for pair in some]) if some else []
+            for pair, row in zip(some, found, strict=True):
+                middle = np.asarray(trunk[pair]).mean(0, dtype=np.float32)
+                yield (pair, depth), np.r_[row, middle] if depth == 1 else row[:1]
+
+    def _trunk(self, pairs: list[Pair]) -> list[Any]:
+        return self.states(pairs)
+
+    def _top(self, depth: int, states: list[Any]) -> Floats:
+        return device_for(self.device).run(lambda on: self.top(on, depth).read(states))
 
     def _parts(self, device: str) -> tuple["Trunk", "Top"]:
         return _adapted(self.name, self.adapters[0], device)

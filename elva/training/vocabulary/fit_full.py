@@ -59,7 +59,7 @@ class FullRecipe:
                 adapters.append(self._second_adapter(reading, rated))
             log.info("Fitting the %s scorer", task)
             heads[task] = _fit_head(reading, rated, tuned)
-        finished = replace(features, adapters=tuple(adapters))
+        finished = replace(features, adapters=tuple(adapters), int8=True)
         return EntailmentScorer(finished, heads, trained_languages(ratings))
 
     def _first_adapter(self) -> Adapter:
