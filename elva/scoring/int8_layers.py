@@ -90,10 +90,6 @@ class Layer:
         # A few tokens fire hugely. Each gets its own scale, or the others would round to zero.
         size = graph.op("Max", graph.op("ReduceMax", fired, np.array([-1])), np.float32(1))
         weight, bias = self._pair("output.dense")
-        import os
-        if "deberta" in self.source.config["model_type"] and self.number in eval(os.environ.get("FL","()")):
-            down = graph.op("Add", graph.op("MatMul", fired, weight.T), bias)
-            return graph.norm(graph.op("Add", down, half), second, epsilon), fired
         small = graph.times(graph.op("Div", fired, size), Matrix.rounded(weight))
         down = graph.op("Add", graph.op("Mul", small, size), bias)
         return graph.norm(graph.op("Add", down, half), second, epsilon), fired

@@ -1,25 +1,24 @@
-"""Batched Whisper decoding on CTranslate2, with an encoder window fitted to each clip."""
+"""Decode clips in batches, spending more only on those that are unclear or lack their word."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from elva.asr.audio import RATE
 from elva.asr.hints import Hint
 from elva.asr.recognizer import Transcript
 from elva.asr.whisper import languages
-from elva.asr.whisper.generation import FULL_WINDOW, Encoded, Generator, storage
+from elva.asr.whisper.engine import FULL_WINDOW, Engine
+from elva.asr.whisper.generation import Encoded, Generator
 from elva.asr.whisper.legibility import illegible
 from elva.asr.whisper.prompts import obeys, prompts_for
 from elva.errors import ModelError
 from elva.records import Floats
 
-_BATCH_SECONDS = 56  # of window in one batch, which bounds memory
-_LARGE_WIDTH = 1280  # of the encoder in large, in turbo, and in whatever is tuned from them
+_SECONDS_HELD = 160  # of encoded sound, by all workers together, which bounds memory
+_FEWEST_SECONDS = 40  # for each, since small batches are slow
+_SILENCE_SECONDS = 2.5  # about as much memory as a clip's margin and silence take
 
 
 @dataclass(frozen=True)
@@ -27,114 +26,73 @@ class Decoding:
     """Everything that can change a transcript, and so part of the cache key."""
 
     language: str = ""
-    margin: float = 2.5  # seconds of silence after the clip
-    shortest_window: int = 5
+    margin: float = 0.8  # seconds of silence after the clip. With less, endings are lost
+    second_margin: float = 3.0
     beam_below: float = -0.9  # mean log probabilities under which more effort is spent
-    full_window_below: float = -1.3
+    again_below: float = -1.3
     beam: int = 5
 
-    def window(self, clip: Floats) -> int:
-        """There is no length mask, so only the clip's own length may choose its window."""
-        wanted = max(self.shortest_window, math.ceil(len(clip) / RATE + self.margin))
-        return min(wanted, FULL_WINDOW)
-
-    def needs_full_window(self, heard: Transcript, window: int) -> bool:
-        """Whether what was `heard` in `window` is so unclear that it is heard again."""
-        unclear = heard.garbled or heard.log_probability < self.full_window_below
-        return unclear and window < FULL_WINDOW
+    def unclear(self, heard: Transcript) -> bool:
+        """Whether what was `heard` is worth hearing again."""
+        return heard.garbled or heard.log_probability < self.again_below
 
 
 class Decoder:
-    """The converted model in `folder`, loaded on `device` to use that many `threads`."""
+    """Transcribes with `engine`, on that many `workers`.
 
-    def __init__(self, folder: str, device: str, threads: int) -> None:
-        from faster_whisper import WhisperModel
+    Workers of one thread each are faster than one worker of many, and they round the same way on
+    any number of cores.
+    """
 
-        # Workers of one thread each are faster than one worker of many, and they round the same
-        # way on any number of cores.
-        self._workers = threads if device == "cpu" else 1
-        self._whisper = WhisperModel(
-            folder,
-            device=device,
-            compute_type="int8",
-            cpu_threads=1,
-            num_workers=self._workers,
-            local_files_only=True,
-        )
-        self._model = self._whisper.model
-        self._generator = Generator(self._whisper)
-        # A GPU that lacks a library loads the model, and fails only when it computes.
-        silence = self._whisper.feature_extractor(np.zeros(RATE, np.float32), padding=0)
-        probe = self._model.encode(storage(silence[None]), to_cpu=True)
-        self._loops_in_short_windows = probe.shape[-1] >= _LARGE_WIDTH
+    def __init__(self, engine: Engine, workers: int) -> None:
+        self._engine, self._workers, self._generator = engine, workers, Generator(engine)
 
     def transcribe(
         self, clips: Sequence[Floats], hints: Sequence[Hint | None], options: Decoding
     ) -> list[Transcript]:
         """One transcript for each of `clips` and its one of `hints`, decoded with `options`."""
-        if options.language == "es" and not self._model.is_multilingual:
+        if options.language == "es" and not self._engine.vocabulary.multilingual:
             raise ModelError(
                 "This Whisper model knows only English, so it cannot hear Spanish. Leave out "
                 "--language es, or choose a multilingual model such as --asr small."
             )
-        if self._loops_in_short_windows:
-            options = replace(options, shortest_window=FULL_WINDOW)
-        by_window = defaultdict(list)
-        for index, clip in enumerate(clips):
-            by_window[options.window(clip)].append(index)
-        share = math.ceil(len(clips) / self._workers)
-        batches = [
-            (window, part.tolist())
-            for window, members in by_window.items()
-            for size in [min(_BATCH_SECONDS // window, share)]
-            for part in np.array_split(members, math.ceil(len(members) / size))
-        ]
-        batches.sort(key=lambda batch: -batch[0] * len(batch[1]))  # so workers finish together
 
-        def run(batch: tuple[int, list[int]]) -> list[tuple[int, Transcript]]:
-            window, members = batch
-            picked = [clips[index] for index in members], [hints[index] for index in members]
-            results = self._batch(*picked, window, options)
-            for row, index in enumerate(members):
-                if options.needs_full_window(results[row], window):
-                    (again,) = self._batch([clips[index]], [hints[index]], FULL_WINDOW, options)
-                    results[row] = _second_hearing(results[row], again)
-            # With no text, the clip goes to a person and gets no score.
-            results = [replace(r, text="") if illegible(r.text) else r for r in results]
-            return list(zip(members, results, strict=True))
+        def run(rows: list[int]) -> list[tuple[int, Transcript]]:
+            picked = [clips[row] for row in rows], [hints[row] for row in rows]
+            return list(zip(rows, self._batch(*picked, options), strict=True))
 
         with ThreadPoolExecutor(self._workers) as pool:
-            decoded = dict(pair for pairs in pool.map(run, batches) for pair in pairs)
+            decoded = dict(pair for pairs in pool.map(run, self._batches(clips)) for pair in pairs)
         return [decoded[index] for index in range(len(clips))]
 
+    def _batches(self, clips: Sequence[Floats]) -> list[list[int]]:
+        """As many for each worker, and dealt like cards so that they finish together."""
+        seconds = [len(clip) / RATE + _SILENCE_SECONDS for clip in clips]
+        held = FULL_WINDOW * len(clips) if self._engine.whole_window else sum(seconds)
+        rounds = math.ceil(held / max(_SECONDS_HELD, _FEWEST_SECONDS * self._workers))
+        count = min(rounds * self._workers, len(clips))
+        by_length = sorted(range(len(clips)), key=seconds.__getitem__)
+        return [by_length[first::count] for first in range(count)]
+
     def _batch(
-        self, clips: list[Floats], hints: list[Hint | None], window: int, options: Decoding
+        self, clips: list[Floats], hints: list[Hint | None], options: Decoding
     ) -> list[Transcript]:
-        extract = self._whisper.feature_extractor
-        spectra = [extract(np.pad(c, (0, window * RATE - len(c))), padding=0) for c in clips]
-        # A CPU encodes fastest one clip at a time, in cache. It is the decoder that needs a batch.
-        parts = [[s] for s in spectra] if self._model.device == "cpu" else [spectra]
-        states = np.vstack([self._model.encode(storage(np.stack(p)), to_cpu=True) for p in parts])
-        seconds = [len(clip) / RATE for clip in clips]
-        if self._model.is_multilingual:
-            blanks = languages.choose(self._detect, states, seconds, options.language)
-        else:
-            blanks = [Transcript("")] * len(clips)
-        encoded = [Encoded(*each, window) for each in zip(states, seconds, blanks, strict=True)]
-        results = self._plain(encoded, options)
-        hints = [
-            None if options.needs_full_window(result, window) else hint
-            for result, hint in zip(results, hints, strict=True)
-        ]
-        return self._with_hints(encoded, results, hints)
+        encoded, results = self._hear(clips, options.margin, options)
+        rows = [row for row, result in enumerate(results) if options.unclear(result)]
+        if rows and not self._engine.whole_window:
+            again = self._hear([clips[row] for row in rows], options.second_margin, options)
+            for row, clip, second in zip(rows, *again, strict=True):
+                encoded[row], results[row] = clip, _second_hearing(results[row], second)
+        results = self._with_hints(encoded, results, hints)
+        # With no text, the clip goes to a person and gets no score.
+        return [replace(r, text="") if illegible(r.text) else r for r in results]
 
-    def _detect(self, states: Floats) -> list[dict[str, float]]:
-        found = self._model.detect_language(storage(states))
-        return [{token.strip("<|>"): chance for token, chance in row} for row in found]
-
-    def _plain(self, encoded: list[Encoded], options: Decoding) -> list[Transcript]:
-        if encoded[0].window == FULL_WINDOW:  # where greedy decoding invents
-            return self._generator.search(encoded, options.beam)
+    def _hear(
+        self, clips: list[Floats], margin: float, options: Decoding
+    ) -> tuple[list[Encoded], list[Transcript]]:
+        states, seconds = self._engine.encode(clips, margin), [len(clip) / RATE for clip in clips]
+        blanks = languages.choose(self._engine, states, seconds, options.language)
+        encoded = list(map(Encoded, states, seconds, blanks))
         results = self._generator.greedy(encoded)
         unsure = [
             row
@@ -145,7 +103,7 @@ class Decoder:
         for row, result in zip(unsure, searched, strict=True):
             if results[row].garbled or not result.garbled:  # a beam favours loops
                 results[row] = _second_hearing(results[row], result)
-        return results
+        return encoded, results
 
     def _with_hints(
         self, encoded: list[Encoded], plain: list[Transcript], hints: list[Hint | None]

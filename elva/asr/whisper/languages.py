@@ -1,23 +1,24 @@
 """Choose English or Spanish for a clip, and notice when it has both."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 from elva.asr.recognizer import Transcript
+from elva.asr.whisper.engine import STATES_A_SECOND, Engine, States
 from elva.errors import ModelError
-from elva.records import Floats
 
-Detect = Callable[[Floats], list[dict[str, float]]]  # encoder states, to each row's languages
-
-_STATES_A_SECOND = 50
 _SHORTEST_SWITCH = 2.0  # seconds of clip. Half of less is too little to tell a language by
 _TRACE = 0.005  # of the other language in the whole clip, under which its halves are not asked
 _PLAINLY = 0.5
 
 
-def choose(detect: Detect, states: Floats, seconds: list[float], fixed: str) -> list[Transcript]:
+def choose(
+    engine: Engine, states: Sequence[States], seconds: list[float], fixed: str
+) -> list[Transcript]:
     """Transcripts that so far hold only their language, which is `fixed` unless that is empty."""
+    if not engine.vocabulary.multilingual:
+        return [Transcript("")] * len(seconds)
     blanks = []
-    for row, odds in enumerate(detect(states)):
+    for row, odds in enumerate(engine.detect(states)):
         if not odds and fixed:
             return [Transcript("", fixed)] * len(seconds)
         if not odds:
@@ -31,8 +32,8 @@ def choose(detect: Detect, states: Floats, seconds: list[float], fixed: str) -> 
         switched = False
         if trace > _TRACE and seconds[row] >= _SHORTEST_SWITCH:
             # A state mostly describes its own moment, so the halves need no encoding of their own.
-            half = int(seconds[row] * _STATES_A_SECOND) // 2
-            halves = states[row, : 2 * half].reshape(2, half, -1)
-            switched = any(part[other] > _PLAINLY for part in detect(halves))
+            half = int(seconds[row] * STATES_A_SECOND) // 2
+            halves = [engine.part(states[row], start, start + half) for start in (0, half)]
+            switched = any(part[other] > _PLAINLY for part in engine.detect(halves))
         blanks.append(Transcript("", language, 1.0 if fixed else 1 - trace, switched=switched))
     return blanks

@@ -1,6 +1,6 @@
 """Whisper's encoder and decoder in ONNX Runtime, for the CPU."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -39,22 +39,24 @@ def _memory(keys: Floats, values: Floats) -> Memory:
 class Encoder:
     """From a spectrogram to what each layer of the decoder attends to."""
 
-    def __init__(self, weights: Weights, build: Callable[..., Iterator[Program]] = map) -> None:
+    def __init__(self, weights: Weights) -> None:
         self._weights = weights
         self._places = weights["encoder/position_encodings/encodings"]
         self._heads, self._width = int(weights["encoder/num_heads"]), self._places.shape[1]
         self._front = self._convolutions()
-        self._layers = list(build(self._layer, weights.layers("encoder")))
-        self._projections = list(build(self._projection, weights.layers("decoder")))
+        self._layers = list(map(self._layer, weights.layers("encoder")))
+        self._projections = list(map(self._projection, weights.layers("decoder")))
 
-    def __call__(self, spectrum: Floats, after: Iterator[Memory]) -> Iterator[Memory]:
+    def __call__(self, spectrum: Floats, after: Iterable[Memory | None]) -> Iterator[Memory]:
         """The `spectrum`'s memory in each layer here, and then in each of the decoder's.
 
         Each layer here also attends to its one of `after`, as if those frames followed.
         """
         (x,) = self._front(spectrum=spectrum[None])
         x = x + self._places[: len(x)]
-        for layer, rest in zip(self._layers, after, strict=False):
+        nothing = _memory(*np.zeros((2, 1, self._heads, 0, self._width // self._heads), np.float32))
+        for layer, following in zip(self._layers, after, strict=False):
+            rest = following or nothing
             bias = np.pad(rest.bias, (len(x), 0))
             x, *own = layer(x=x, keys=rest.keys[None], values=rest.values[None], bias=bias)
             yield _memory(*own)
@@ -103,22 +105,21 @@ class Reading:
     tokens: list[int] = field(default_factory=list)
     past: dict[int, Floats] = field(default_factory=dict)  # keys and values, by head and token
 
-    def upto(self, count: int) -> "Reading":
-        """A copy of the first `count` tokens, to go on from in another way."""
-        past = {layer: both[:, :, :count] for layer, both in self.past.items()}
-        return Reading(self.memory, self.tokens[:count], past)
+    def copy(self) -> "Reading":
+        """Another that can go on in its own way."""
+        return Reading(self.memory, list(self.tokens), dict(self.past))
 
 
 class Decoder:
     """Readings of any lengths share the matrices' work, and none changes another's result."""
 
-    def __init__(self, weights: Weights, build: Callable[..., Iterator[Program]] = map) -> None:
+    def __init__(self, weights: Weights) -> None:
         self._weights = weights
         self._places = weights["decoder/position_encodings/encodings"]
         self._heads, self._words = int(weights["decoder/num_heads"]), weights.matrix("decoder/embeddings")
         names = weights.layers("decoder")
         parts = (self._before, self._between, self._after)
-        self._layers = list(zip(*(build(part, names) for part in parts), strict=True))
+        self._layers = list(zip(*(map(part, names) for part in parts), strict=True))
         graph = Graph(x=np.float32)
         x = graph.norm("x", weights.norm("decoder"))
         self._head = graph.compiled(graph.rows_times(x, weights.matrix("decoder/projection")))

@@ -19,24 +19,20 @@ def differ(one: str, other: str) -> bool:
 
 
 def closest_fork(
-    tokens: Sequence[int],
-    logits: Sequence[Floats],
-    allowed: Floats,
-    decode: Callable[[list[int]], str],
+    tokens: Sequence[int], logits: Sequence[Floats], decode: Callable[[list[int]], str]
 ) -> list[int] | None:
     """Greedy `tokens` up to their least certain word, ending with that word's runner-up.
 
     Args:
-        tokens: What was written, with its timestamps.
-        logits: The decoder's output at each of them.
-        allowed: For each token of text, 0 if it may be written and minus infinity if not.
+        tokens: What was written.
+        logits: The decoder's output at each of them, for each token of text.
         decode: Turns tokens into text.
     """
     fork, best = None, CLOSE
     for step, (token, row) in enumerate(zip(tokens, logits, strict=False)):
-        if token >= len(allowed):
+        if token >= len(row):
             continue
-        odds = row[: len(allowed)] + allowed - row[token]
+        odds = row - row[token]
         close = np.flatnonzero(odds > best)
         for other in close[np.argsort(-odds[close])][:_LOOKED_AT].tolist():
             if words(decode([other])) and differ(decode([token]), decode([other])):

@@ -44,6 +44,10 @@ class Weights:
             return np.asarray((values.T / self[f"{name}_scale"]).T, np.float32)
         return np.asarray(values, np.float32)
 
+    def shape(self, name: str) -> tuple[int, ...]:
+        """That of the tensor `name`."""
+        return self._places[name][2]
+
     def layers(self, part: str) -> list[str]:
         """The names of the layers of `part`, which is `encoder` or `decoder`."""
         names = {n.split("/")[1] for n in self._places if n.startswith(f"{part}/layer_")}

@@ -1,4 +1,4 @@
-"""The process that runs CTranslate2.
+"""The process that runs Whisper.
 
 torch and CTranslate2 each bring an OpenMP runtime, and two in one process abort on macOS and
 Windows. So Whisper runs here, and this process cannot import torch.
@@ -11,14 +11,19 @@ import os
 import pickle
 import signal
 import sys
+from pathlib import Path
 from typing import Any
 
 import threadpoolctl
 
 from elva.asr.whisper.decoding import Decoder
+from elva.asr.whisper.full_window import FullWindow
+from elva.asr.whisper.short_window import ShortWindow
+from elva.asr.whisper.weights import Weights
 from elva.devices import cpu_threads
 from elva.errors import ModelError
 
+_LARGE_WIDTH = 1280  # of the encoder in large, in turbo, and in whatever is tuned from them
 _CUBLAS = ("libcublasLt.so.12", "libcublas.so.12", "cublasLt64_12.dll", "cublas64_12.dll")
 
 
@@ -35,9 +40,12 @@ def _load_cublas() -> None:
 def _decoder(folder: str, device: str) -> Decoder:
     if device == "cuda":  # a failure here is the GPU's. If it is the model's, the CPU will say so
         _load_cublas()
-        return Decoder(folder, device, cpu_threads())
+        return Decoder(FullWindow(Path(folder), device, 1), 1)
     try:
-        return Decoder(folder, device, cpu_threads())
+        path, threads = Path(folder), cpu_threads()
+        large = Weights(path).shape("encoder/conv1/weight")[0] >= _LARGE_WIDTH
+        engine = FullWindow(path, device, threads) if large else ShortWindow(path, threads)
+        return Decoder(engine, threads)
     except Exception as error:
         raise ModelError(
             f"Cannot load the Whisper model in {folder} ({error}). If elva converted it, delete "

@@ -1,0 +1,94 @@
+"""The engine for a GPU and for large models: CTranslate2, on all 30 seconds."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from elva.asr.audio import RATE
+from elva.asr.whisper.engine import FULL_WINDOW, Hypothesis, Vocabulary
+from elva.records import Floats
+
+
+class FullWindow:
+    """The converted model in `folder`, on `device`, for that many `workers` at once."""
+
+    whole_window = True
+
+    def __init__(self, folder: Path, device: str, workers: int) -> None:
+        from faster_whisper import WhisperModel
+
+        whisper = WhisperModel(
+            str(folder),
+            device=device,
+            compute_type="int8",
+            cpu_threads=1,
+            num_workers=workers,
+            local_files_only=True,
+        )
+        self._model, self._extract = whisper.model, whisper.feature_extractor
+        self.vocabulary = Vocabulary(folder, self._model.is_multilingual)
+        # A GPU that lacks a library loads the model, and fails only when it computes.
+        silence = self._extract(np.zeros(RATE, np.float32), padding=0)
+        self._model.encode(_stored([silence]), to_cpu=True)
+
+    def encode(self, clips: Sequence[Floats], margin: float) -> list[Floats]:
+        """Each of `clips`, with silence after it to the end of the window."""
+        padded = (np.pad(clip, (0, FULL_WINDOW * RATE - len(clip))) for clip in clips)
+        spectra = (self._extract(samples, padding=0) for samples in padded)
+        return [np.array(self._model.encode(_stored([s]), to_cpu=True))[0] for s in spectra]
+
+    def part(self, states: Floats, start: int, end: int) -> Floats:
+        """A stretch of a clip."""
+        return states[start:end]
+
+    def detect(self, clips: Sequence[Floats]) -> list[dict[str, float]]:
+        """How likely each of `clips`, which are of one length, is to be in each language."""
+        found = self._model.detect_language(_stored(clips))
+        return [{token.strip("<|>"): chance for token, chance in row} for row in found]
+
+    def generate(
+        self,
+        clips: Sequence[Floats],
+        starts: Sequence[list[int]],
+        budgets: Sequence[int],
+        beam: int = 1,
+        logits: bool = False,
+    ) -> list[list[Hypothesis]]:
+        """For each of `clips`, up to `beam` readings, the best first."""
+        alike = defaultdict(list)  # a batch needs prompts of one length
+        for row, start in enumerate(starts):
+            alike[start.index(self.vocabulary.tokens.no_timestamps)].append(row)
+        found = {}
+        for before, rows in alike.items():
+            most = max(budgets[row] for row in rows)
+            outputs = self._model.generate(
+                _stored([clips[row] for row in rows]),
+                [starts[row] for row in rows],
+                beam_size=beam,
+                num_hypotheses=beam,
+                max_length=min(2 * most + before, 448),  # it generates at most half of this
+                return_scores=True,
+                return_logits_vocab=logits,
+                suppress_tokens=self.vocabulary.suppressed,
+            )
+            for row, output in zip(rows, outputs, strict=True):
+                steps = [_array(step) for step in output.logits[0]] if logits else []
+                ranked = zip(output.sequences_ids, output.scores, strict=True)
+                found[row] = [Hypothesis(ids[: budgets[row]], mean, steps) for ids, mean in ranked]
+        return [found[row] for row in range(len(clips))]
+
+
+def _stored(arrays: Sequence[Floats]) -> Any:
+    import ctranslate2
+
+    return ctranslate2.StorageView.from_array(np.ascontiguousarray(np.stack(arrays)))
+
+
+def _array(stored: Any) -> Floats:
+    import ctranslate2
+
+    here = stored.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+    return np.array(here).ravel()
