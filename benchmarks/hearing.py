@@ -70,7 +70,7 @@ def peer(clips: Sequence[Clip], asr: str, kept: Path) -> None:
         command = [sys.executable, "-m", "benchmarks.peer", converted(asr), "plain", kept, *paths]
         subprocess.run(list(map(str, command)), check=True)
     heard = json.loads(kept.read_text())
-    row = ["Plain faster-whisper", *accuracy(clips, [heard[path.name] for path in paths])]
+    row = ["Plain faster-whisper", *accuracy(clips, [heard[path.name][0] for path in paths])]
     print_table(["", "Clips", "Word error", "Target missed"], [row])
 
 

@@ -15,6 +15,7 @@ from elva import Response, load_items, metrics, parse_items, read_responses, sco
 from elva.pipelines.stages import DetectDontKnow
 from elva.records import TASKS
 from elva.scoring.vocabulary.answers import Scorer
+from elva.scoring.vocabulary.ridge import RidgeScorer
 from elva.training.vocabulary.ratings import Rating, read_ratings
 from elva.training.vocabulary.recipes import Recipe, assign_folds
 from elva.words.items import Item, ItemBank
@@ -65,6 +66,26 @@ def print_agreement(title: str, scored: Sequence[Scored]) -> None:
     print_table([title, *_HEADINGS], rows)
 
 
+def in_floats(scorer: Scorer) -> Scorer:
+    """The same weights, with the encoders in torch."""
+    if not isinstance(scorer, RidgeScorer):
+        return scorer
+    return replace(scorer, features=replace(scorer.features, int8=False))
+
+
+def print_rounding(rounded: Sequence[Scored], unrounded: Sequence[Scored]) -> None:
+    rows = []
+    for group in _GROUPS:
+        human = np.array([x.rating.score for x in of(rounded, *group)])
+        exact, int8 = (
+            np.array([x.response.score for x in of(some, *group)]) for some in (unrounded, rounded)
+        )
+        before, after = metrics.qwk(human, exact), metrics.qwk(human, int8)
+        changed = f"{np.mean(exact != int8):.1%}"
+        rows.append([" ".join(group), before, after, f"{before - after:.4f}", changed])
+    print_table(["Rounding", "QWK in floats", "In int8", "Lost", "Scores changed"], rows)
+
+
 def dont_know(table: Path) -> None:
     triaged = DetectDontKnow(load_items())(read_responses(table))
     credited = [r for r in triaged if r.extra["score"] != "0"]
@@ -83,12 +104,15 @@ def unseen_words(table: Path, recipe: Recipe) -> None:
     """The words come as a bare list, so all that is known of them is the bank's."""
     items = parse_items("\n".join(load_items()))
     defined = {word: Item(word, item.definitions[:1]) for word, item in items.items()}
-    scored, alone = [], []
+    scored, unrounded, scorers = [], [], []
     for training, held in folds_of(read_ratings([table], items).rated, "word"):
         scorer = recipe.fit(training)
         scored += score(held, items, scorer)
-        alone += score(held, defined, scorer)
+        unrounded += score(held, items, in_floats(scorer))
+        scorers.append((held, scorer))
     print_agreement("Unseen words, from a bare list", scored)
+    print_rounding(scored, unrounded)
+    alone = [answer for held, scorer in scorers for answer in score(held, defined, scorer)]
     print_agreement("Unseen words, from one definition and no bank entry", alone)
     learnt = [
         answer

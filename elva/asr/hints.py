@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from rapidfuzz import fuzz
+
 from elva.asr.recognizer import Transcript
 from elva.text import fold, is_form_of, words
 from elva.words import bank
 from elva.words.items import Item
+
+_ALIKE = 50  # of 100, in spelling
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,16 @@ class Hint:
         if any(_has(plain.text, w) and not _has(hinted, w) for w in self.confused):
             return replace(plain, rivals=(hinted,))
         return replace(plain, text=hinted, rivals=(plain.text,))
+
+    def sound_alikes(self) -> list[str]:
+        """Those of the confused words that Whisper might take for this one."""
+        return [word for word in self.confused if fuzz.ratio(word, self.word) >= _ALIKE]
+
+    def doubt(self, heard: Transcript, confused: str, other: str) -> Transcript:
+        """`heard`, with `other` as a rival if that has the word `confused` in this one's place."""
+        if not _has(other, confused) or self.is_in(other):
+            return heard
+        return replace(heard, rivals=tuple(dict.fromkeys((other, *heard.rivals))))
 
 
 def _has(text: str, phrase: str, inflected: bool = False) -> bool:

@@ -39,7 +39,9 @@ class Int8Encoder(Encoder):
     def _encode(self, texts: list[Text]) -> list[Floats]:
         source = checkpoint(self.name, self.max_tokens)
         count = source.config["num_hidden_layers"]
-        wanted = [(p.partition(":")[0], int(p.partition(":")[2]) % (count + 1)) for p in self.poolings]
+        wanted = [
+            (p.partition(":")[0], int(p.partition(":")[2]) % (count + 1)) for p in self.poolings
+        ]
         states = embedded(source, [source.tokenizer.encode(text).ids for text in texts])
         pooled = {}
 

@@ -39,8 +39,11 @@ class Layer:
         scores = graph.op("ms.FusedMatMul", query, key, transB=1)
         return graph.compiled(*self._rest(graph, scores, value))
 
-    def deberta(self, positions: Floats) -> Program:
-        """From `x` and `distances` to the output. `positions` embeds each distance."""
+    def deberta(self, positions: Floats, first_only: bool) -> Program:
+        """From `x` and `distances` to the output. `positions` embeds each distance.
+
+        A classifier reads just the first token of its last layer: that is `first_only`.
+        """
         graph, projections = Graph(x=np.float32, distances=np.int64), self._projections("_proj", 3)
         query, key, value = self._asked(graph, projections)
         as_query, as_key = (
@@ -52,7 +55,7 @@ class Layer:
         back = graph.op("GatherElements", graph.op("MatMul", key, as_query), reverse, axis=3)
         content = graph.op("ms.FusedMatMul", query, key, transB=1)
         scores = graph.op("Sum", content, towards, graph.op("Transpose", back, perm=[0, 1, 3, 2]))
-        return graph.compiled(self._rest(graph, scores, value)[0])
+        return graph.compiled(self._rest(graph, scores, value, first_only)[0])
 
     @property
     def _heads(self) -> int:
@@ -80,12 +83,17 @@ class Layer:
         together = _levelled(graph, "x", (weight, bias), self.source.pair(f"{previous}.LayerNorm"))
         return graph.by_head(together, 3, self._heads, self._width)
 
-    def _rest(self, graph: Graph, scores: str, value: str) -> tuple[str, str]:
+    def _rest(
+        self, graph: Graph, scores: str, value: str, first_only: bool = False
+    ) -> tuple[str, str]:
         epsilon = self.source.config["layer_norm_eps"]
         first, second = self._pair("attention.output.LayerNorm"), self._pair("output.LayerNorm")
         weight, bias = self._pair("attention.output.dense")
-        mixed = graph.times(graph.attend(scores, value, self._width), Matrix.rounded(weight), bias)
-        half = graph.norm(graph.op("Add", mixed, "x"), first, epsilon)
+        x, heard = "x", graph.attend(scores, value, self._width)
+        if first_only:
+            x, heard = (graph.op("Gather", rows, np.array([0])) for rows in (x, heard))
+        mixed = graph.times(heard, Matrix.rounded(weight), bias)
+        half = graph.norm(graph.op("Add", mixed, x), first, epsilon)
         fired = graph.op("ms.Gelu", _levelled(graph, half, self._pair("intermediate.dense"), first))
         # A few tokens fire hugely. Each gets its own scale, or the others would round to zero.
         size = graph.op("Max", graph.op("ReduceMax", fired, np.array([-1])), np.float32(1))

@@ -1,9 +1,13 @@
 """Decode clips in batches, spending more only on those that are unclear or lack their word."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
 
 from elva.asr.audio import RATE
 from elva.asr.hints import Hint
@@ -16,9 +20,8 @@ from elva.asr.whisper.prompts import obeys, prompts_for
 from elva.errors import ModelError
 from elva.records import Floats
 
-_SECONDS_HELD = 160  # of encoded sound, by all workers together, which bounds memory
-_FEWEST_SECONDS = 40  # for each, since small batches are slow
-_SILENCE_SECONDS = 2.5  # about as much memory as a clip's margin and silence take
+_SECONDS_HELD = 128  # of encoded sound, at 3.7 MB a second for whisper-small
+_SECONDS_A_WORKER = 30  # if that makes more, since a small batch decodes slowly
 
 
 @dataclass(frozen=True)
@@ -57,42 +60,55 @@ class Decoder:
                 "--language es, or choose a multilingual model such as --asr small."
             )
 
-        def run(rows: list[int]) -> list[tuple[int, Transcript]]:
-            picked = [clips[row] for row in rows], [hints[row] for row in rows]
-            return list(zip(rows, self._batch(*picked, options), strict=True))
-
+        results: list[Transcript] = []
         with ThreadPoolExecutor(self._workers) as pool:
-            decoded = dict(pair for pairs in pool.map(run, self._batches(clips)) for pair in pairs)
-        return [decoded[index] for index in range(len(clips))]
-
-    def _batches(self, clips: Sequence[Floats]) -> list[list[int]]:
-        """As many for each worker, and dealt like cards so that they finish together."""
-        seconds = [len(clip) / RATE + _SILENCE_SECONDS for clip in clips]
-        held = FULL_WINDOW * len(clips) if self._engine.whole_window else sum(seconds)
-        rounds = math.ceil(held / max(_SECONDS_HELD, _FEWEST_SECONDS * self._workers))
-        count = min(rounds * self._workers, len(clips))
-        by_length = sorted(range(len(clips)), key=seconds.__getitem__)
-        return [by_length[first::count] for first in range(count)]
-
-    def _batch(
-        self, clips: list[Floats], hints: list[Hint | None], options: Decoding
-    ) -> list[Transcript]:
-        encoded, results = self._hear(clips, options.margin, options)
-        rows = [row for row, result in enumerate(results) if options.unclear(result)]
-        if rows and not self._engine.whole_window:
-            again = self._hear([clips[row] for row in rows], options.second_margin, options)
-            for row, clip, second in zip(rows, *again, strict=True):
-                encoded[row], results[row] = clip, _second_hearing(results[row], second)
-        results = self._with_hints(encoded, results, hints)
+            for rows in self._rounds(clips, options.margin):
+                results += self._round(pool, clips[rows], hints[rows], options.margin, options)
+            unclear = [row for row, result in enumerate(results) if options.unclear(result)]
+            again = [] if self._engine.whole_window else unclear
+            for part in self._rounds([clips[row] for row in again], options.second_margin):
+                picked = [clips[row] for row in again[part]], [hints[row] for row in again[part]]
+                heard = self._round(pool, *picked, options.second_margin, options)
+                for row, second in zip(again[part], heard, strict=True):
+                    results[row] = _second_hearing(results[row], second)
         # With no text, the clip goes to a person and gets no score.
         return [replace(r, text="") if illegible(r.text) else r for r in results]
 
-    def _hear(
-        self, clips: list[Floats], margin: float, options: Decoding
-    ) -> tuple[list[Encoded], list[Transcript]]:
-        states, seconds = self._engine.encode(clips, margin), [len(clip) / RATE for clip in clips]
-        blanks = languages.choose(self._engine, states, seconds, options.language)
-        encoded = list(map(Encoded, states, seconds, blanks))
+    def _rounds(self, clips: Sequence[Floats], margin: float) -> list[slice]:
+        """Even shares of `clips`, each about as much as may be held at once."""
+        whole = self._engine.whole_window
+        seconds = np.cumsum([FULL_WINDOW if whole else len(c) / RATE + margin for c in clips])
+        if not len(seconds):
+            return []
+        count = math.ceil(seconds[-1] / max(_SECONDS_HELD, _SECONDS_A_WORKER * self._workers))
+        ends = np.searchsorted(seconds, np.linspace(0, seconds[-1], count + 1), "right").tolist()
+        return [slice(start, end) for start, end in itertools.pairwise(ends) if start < end]
+
+    def _round(
+        self,
+        pool: ThreadPoolExecutor,
+        clips: Sequence[Floats],
+        hints: Sequence[Hint | None],
+        margin: float,
+        options: Decoding,
+    ) -> list[Transcript]:
+        """A CPU encodes fastest one clip at a time. It is the decoder that needs a batch."""
+        order = sorted(range(len(clips)), key=lambda row: -len(clips[row]))  # to finish together
+        encoded = pool.map(lambda row: self._engine.encode(clips[row], margin), order)
+        states = dict(zip(order, encoded, strict=True))
+
+        def decode(rows: list[int]) -> list[tuple[int, Transcript]]:
+            own, seconds = [states[r] for r in rows], [len(clips[r]) / RATE for r in rows]
+            blanks = languages.choose(self._engine, own, seconds, options.language)
+            batch, asked = list(map(Encoded, own, seconds, blanks)), [hints[row] for row in rows]
+            heard = self._with_hints(batch, self._plain(batch, options), asked)
+            return list(zip(rows, self._with_confusions(batch, heard, asked), strict=True))
+
+        batches = (order[first :: self._workers] for first in range(min(self._workers, len(order))))
+        decoded = dict(itertools.chain.from_iterable(pool.map(decode, batches)))
+        return [decoded[row] for row in range(len(clips))]
+
+    def _plain(self, encoded: list[Encoded], options: Decoding) -> list[Transcript]:
         results = self._generator.greedy(encoded)
         unsure = [
             row
@@ -103,7 +119,7 @@ class Decoder:
         for row, result in zip(unsure, searched, strict=True):
             if results[row].garbled or not result.garbled:  # a beam favours loops
                 results[row] = _second_hearing(results[row], result)
-        return encoded, results
+        return results
 
     def _with_hints(
         self, encoded: list[Encoded], plain: list[Transcript], hints: list[Hint | None]
@@ -114,6 +130,7 @@ class Decoder:
             row: (hint, prompts_for(hint, plain[row].language))
             for row, hint in enumerate(hints)
             if hint and plain[row].text and not hint.is_in(plain[row].text)
+            if self._generator.considered(encoded[row], (hint.word, *hint.spanish))
         }
         while waiting:
             prompts = [untried.pop(0) for _, untried in waiting.values()]
@@ -125,6 +142,25 @@ class Decoder:
                     results[row] = hint.weigh(plain[row], heard.text)
                 if found or not untried:
                     del waiting[row]
+        return results
+
+    def _with_confusions(
+        self, encoded: list[Encoded], heard: list[Transcript], hints: list[Hint | None]
+    ) -> list[Transcript]:
+        """Whisper mends "the volcano will interrupt" unasked. So it is offered that word too."""
+        results = list(heard)
+        asked = [
+            (row, word)
+            for row, hint in enumerate(hints)
+            if hint and hint.expected and hint.is_in(heard[row].text)
+            for word in hint.sound_alikes()
+            if self._generator.considered(encoded[row], [word])
+        ]
+        prompts = [f" {word}." for _, word in asked]
+        others = self._generator.prompted([encoded[row] for row, _ in asked], prompts)
+        for (row, word), prompt, other in zip(asked, prompts, others, strict=True):
+            if not other.garbled and not obeys(prompt, other.text, heard[row].text):
+                results[row] = cast(Hint, hints[row]).doubt(results[row], word, other.text)
         return results
 
 

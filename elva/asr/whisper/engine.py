@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from elva.records import Floats
 
 FULL_WINDOW = 30  # seconds
@@ -19,6 +21,12 @@ class Hypothesis:
     tokens: list[int]
     log_probability: float
     logits: Sequence[Floats] = ()
+
+
+def log_softmax(logits: Floats) -> Floats:
+    """The log probabilities of each row of `logits`."""
+    shifted = logits - logits.max(1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(1, keepdims=True)))
 
 
 class Vocabulary:
@@ -49,8 +57,8 @@ class Engine(Protocol):
     vocabulary: Vocabulary
     whole_window: bool  # whether it encodes 30 seconds, whatever the margin
 
-    def encode(self, clips: Sequence[Floats], margin: float) -> list[States]:
-        """Each of `clips`, with `margin` seconds of silence after it."""
+    def encode(self, clip: Floats, margin: float) -> States:
+        """`clip`, with at least `margin` seconds of silence after it."""
 
     def part(self, states: States, start: int, end: int) -> States:
         """A stretch of a clip."""

@@ -34,11 +34,10 @@ class FullWindow:
         silence = self._extract(np.zeros(RATE, np.float32), padding=0)
         self._model.encode(_stored([silence]), to_cpu=True)
 
-    def encode(self, clips: Sequence[Floats], margin: float) -> list[Floats]:
-        """Each of `clips`, with silence after it to the end of the window."""
-        padded = (np.pad(clip, (0, FULL_WINDOW * RATE - len(clip))) for clip in clips)
-        spectra = (self._extract(samples, padding=0) for samples in padded)
-        return [np.array(self._model.encode(_stored([s]), to_cpu=True))[0] for s in spectra]
+    def encode(self, clip: Floats, margin: float) -> Floats:
+        """`clip`, with silence after it to the end of the window."""
+        spectrum = self._extract(np.pad(clip, (0, FULL_WINDOW * RATE - len(clip))), padding=0)
+        return np.asarray(np.array(self._model.encode(_stored([spectrum]), to_cpu=True))[0])
 
     def part(self, states: Floats, start: int, end: int) -> Floats:
         """A stretch of a clip."""

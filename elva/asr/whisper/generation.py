@@ -3,20 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from elva.asr.recognizer import Transcript
-from elva.asr.whisper.engine import Engine, Hypothesis, States
+from elva.asr.whisper.engine import Engine, Hypothesis, States, log_softmax
 from elva.asr.whisper.legibility import illegible, loops
 from elva.asr.whisper.prompts import prompt_tokens
 from elva.asr.whisper.rivals import closest_fork, differ, runner_up
+from elva.records import Floats
+
+_UNTHINKABLE = -10.0  # a log probability. Words that a hint recovers have mostly had over -6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Encoded:
-    """The encoder's `states` for `seconds` of speech. `blank` has its language."""
+    """The encoder's `states` for `seconds` of speech. `blank` has its language.
+
+    After a greedy reading, `nearest` has each token's highest log probability at any step.
+    """
 
     states: States
     seconds: float
     blank: Transcript
+    nearest: Floats | None = None
 
     @property
     def budget(self) -> int:
@@ -36,6 +45,8 @@ class Generator:
         outputs = [best for (best,) in self._generate(clips, self._starts(clips), logits=True)]
         results = [self._read(clip, output) for clip, output in zip(clips, outputs, strict=True)]
         end, decode = self._tokens.eot, self._tokens.decode
+        for clip, output in zip(clips, outputs, strict=True):
+            clip.nearest = log_softmax(np.array(output.logits)).max(0)
         forks = {
             row: fork
             for row, output in enumerate(outputs)
@@ -53,7 +64,9 @@ class Generator:
     def search(self, clips: Sequence[Encoded], beam: int) -> list[Transcript]:
         """The best of `beam` readings, with the next as a rival if it is close."""
         results = []
-        for clip, found in zip(clips, self._generate(clips, self._starts(clips), beam), strict=True):
+        for clip, found in zip(
+            clips, self._generate(clips, self._starts(clips), beam), strict=True
+        ):
             readings = [self._read(clip, output) for output in found]
             totals = [
                 (reading.text, reading.log_probability * len(output.tokens))
@@ -72,6 +85,12 @@ class Generator:
         ]
         outputs = self._generate(clips, starts)
         return [self._read(clip, best) for clip, (best,) in zip(clips, outputs, strict=True)]
+
+    def considered(self, clip: Encoded, phrases: Sequence[str]) -> bool:
+        """Whether one of `phrases` nearly began anywhere. If not, no prompt will bring it out."""
+        assert clip.nearest is not None
+        spellings = (f" {s}" for phrase in phrases for s in (phrase, phrase.capitalize()))
+        return any(clip.nearest[self._tokens.encode(s)[0]] > _UNTHINKABLE for s in spellings)
 
     def _starts(self, clips: Sequence[Encoded]) -> list[list[int]]:
         return [self._vocabulary.start(clip.blank.language) for clip in clips]

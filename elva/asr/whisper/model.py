@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import os
 import pickle
 import subprocess
 import sys
@@ -21,6 +22,8 @@ from elva.devices import Device
 from elva.records import Floats
 
 _GPU_NEEDS = 'Whisper needs an NVIDIA driver, and cuBLAS 12 from `pip install ".[gpu]"`'
+# Or glibc gives each layer's arrays back to the system, and faults them in again for the next.
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "16000000", "MALLOC_TRIM_THRESHOLD_": "64000000"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class _Worker:
             if self._process is None:
                 command = [sys.executable, "-P", "-m", "elva.asr.whisper.worker"]
                 self._process = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_MALLOC | os.environ
                 )
             assert self._process.stdin and self._process.stdout
             try:

@@ -12,28 +12,21 @@ from elva.records import Floats
 
 @dataclass(frozen=True)
 class Memory:
-    """What one layer attends to. `keys` and `values` go by head, then frame or token.
+    """What one layer attends to. `keys` and `values` go by head, then state or token.
 
-    `bias` is the logarithm of how many frames each entry stands for.
+    `bias` is the logarithm of how many states each entry stands for.
     """
 
     keys: Floats
     values: Floats
-    bias: Floats
+    bias: float = 0
 
-    def __add__(self, other: "Memory") -> "Memory":
-        return Memory(
-            np.concatenate([self.keys, other.keys], 1),
-            np.concatenate([self.values, other.values], 1),
-            np.concatenate([self.bias, other.bias]),
-        )
-
-    def __getitem__(self, frames: slice) -> "Memory":
-        return Memory(self.keys[:, frames], self.values[:, frames], self.bias[frames])
+    def __getitem__(self, states: slice) -> "Memory":
+        return Memory(self.keys[:, states], self.values[:, states], self.bias)
 
 
 def _memory(keys: Floats, values: Floats) -> Memory:
-    return Memory(keys[0], values[0], np.zeros(keys.shape[2], np.float32))
+    return Memory(keys[0], values[0])
 
 
 class Encoder:
@@ -57,7 +50,7 @@ class Encoder:
         nothing = _memory(*np.zeros((2, 1, self._heads, 0, self._width // self._heads), np.float32))
         for layer, following in zip(self._layers, after, strict=False):
             rest = following or nothing
-            bias = np.pad(rest.bias, (len(x), 0))
+            bias = np.repeat(np.float32([0, rest.bias]), [len(x), rest.keys.shape[1]])
             x, *own = layer(x=x, keys=rest.keys[None], values=rest.values[None], bias=bias)
             yield _memory(*own)
         for projection in self._projections:
@@ -99,9 +92,9 @@ class Encoder:
 
 @dataclass(eq=False)
 class Reading:
-    """Tokens that the decoder has read against a clip's `memory`, and each layer's `past`."""
+    """The `tokens` that the decoder has read. `memory` has each layer's parts of the clip."""
 
-    memory: Sequence[Memory]
+    memory: Sequence[Sequence[Memory]]
     tokens: list[int] = field(default_factory=list)
     past: dict[int, Floats] = field(default_factory=dict)  # keys and values, by head and token
 
@@ -116,7 +109,10 @@ class Decoder:
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
         self._places = weights["decoder/position_encodings/encodings"]
-        self._heads, self._words = int(weights["decoder/num_heads"]), weights.matrix("decoder/embeddings")
+        self._heads, self._words = (
+            int(weights["decoder/num_heads"]),
+            weights.matrix("decoder/embeddings"),
+        )
         names = weights.layers("decoder")
         parts = (self._before, self._between, self._after)
         self._layers = list(zip(*(map(part, names) for part in parts), strict=True))
@@ -139,12 +135,11 @@ class Decoder:
                 if reading.tokens:
                     past = np.concatenate([reading.past[layer], past], 2)
                 reading.past[layer] = past
-                heard[own] = _attend(asked[0, :, own], *past, _causal(own, past.shape[2]))
+                heard[own] = _attend(asked[0, :, own], [Memory(*past)], causal=True)
             x, query = between(x=x, heard=heard)
             query = query.reshape(len(x), self._heads, -1).transpose(1, 0, 2)
             for reading, own in zip(readings, rows, strict=True):
-                memory = reading.memory[layer]
-                heard[own] = _attend(query[:, own], memory.keys, memory.values, memory.bias)
+                heard[own] = _attend(query[:, own], reading.memory[layer])
             (x,) = after(x=x, heard=heard)
         for reading, new in zip(readings, tokens, strict=True):
             reading.tokens += new
@@ -184,17 +179,16 @@ def _rows(matrix: Matrix, ids: Floats) -> Floats:
     return np.asarray(matrix.integers[ids] * matrix.scale[ids, None])
 
 
-def _causal(new: slice, length: int) -> Floats | None:
-    count = new.stop - new.start
-    if count == 1:
-        return None
-    return np.triu(np.full((count, length), -np.inf, np.float32), length - count + 1)
-
-
-def _attend(query: Floats, keys: Floats, values: Floats, bias: Floats | None) -> Floats:
-    scores = (query * query.shape[-1] ** -0.5) @ keys.transpose(0, 2, 1)
-    if bias is not None:
-        scores += bias
+def _attend(query: Floats, parts: Sequence[Memory], causal: bool = False) -> Floats:
+    """A row for each token of `query`. If `causal`, those tokens are the memory's last."""
+    _, count, width = query.shape
+    query = query * width**-0.5
+    scores = np.concatenate([query @ part.keys.mT + part.bias for part in parts], -1)
+    if causal and count > 1:
+        scores[..., -count:] += np.triu(np.full((count, count), -np.inf, np.float32), 1)
     shares = np.exp(scores - scores.max(-1, keepdims=True))
-    heard = shares @ values / shares.sum(-1, keepdims=True)
-    return np.asarray(heard.transpose(1, 0, 2).reshape(query.shape[1], -1))
+    heard, start = np.zeros_like(query), 0
+    for part in parts:
+        heard += shares[..., start : (start := start + part.keys.shape[1])] @ part.values
+    heard /= shares.sum(-1, keepdims=True)
+    return np.asarray(heard.transpose(1, 0, 2).reshape(count, -1))

@@ -1,5 +1,6 @@
 """The engine for a CPU: it encodes only the speech and a short margin, in ONNX Runtime."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +11,12 @@ import numpy as np
 
 from elva.asr.audio import RATE
 from elva.asr.whisper import silence
-from elva.asr.whisper.engine import STATES_A_SECOND, Hypothesis, Vocabulary
+from elva.asr.whisper.engine import STATES_A_SECOND, Hypothesis, Vocabulary, log_softmax
 from elva.asr.whisper.network import Decoder, Encoder, Memory, Reading
 from elva.asr.whisper.weights import Weights
 from elva.records import Floats
+
+Clip = Sequence[Sequence[Memory]]  # for each layer of the decoder
 
 _MULTILINGUAL = 51_865  # tokens, or more
 _SAMPLES_A_STATE = RATE // STATES_A_SECOND
@@ -57,34 +60,33 @@ class ShortWindow:
         self._silence = silence.Silence(self._encoder, folder, self._spectrum)
         self._end = self.vocabulary.tokens.eot
         self._allowed = np.zeros(self._end + 1, np.float32)
-        self._allowed[[token for token in self.vocabulary.suppressed if token < self._end]] = -np.inf
+        self._allowed[
+            [token for token in self.vocabulary.suppressed if token < self._end]
+        ] = -np.inf
 
-    def encode(self, clips: Sequence[Floats], margin: float) -> list[list[Memory]]:
-        """Each of `clips`, with `margin` seconds of silence after it."""
-        encoded, depth = [], self._encoder.depth
-        for clip in clips:
-            wanted = math.ceil((len(clip) / RATE + margin) * STATES_A_SECOND)
-            states = min(max(wanted, silence.BEGINS), silence.STATES)
-            after = self._silence.after(states)
-            own = list(self._encoder(self._spectrum(clip, states), after))
-            encoded.append([a + b for a, b in zip(own[depth:], after[depth:], strict=True)])
-        return encoded
+    def encode(self, clip: Floats, margin: float) -> Clip:
+        """`clip` with `margin` seconds of its own silence, and then the shared one."""
+        wanted = math.ceil((len(clip) / RATE + margin) * STATES_A_SECOND)
+        states = min(max(wanted, silence.BEGINS), silence.STATES)
+        after = self._silence.after(states)
+        layers = zip(self._encoder(self._spectrum(clip, states), after), after, strict=True)
+        return list(itertools.islice(layers, self._encoder.depth, None))
 
-    def part(self, states: list[Memory], start: int, end: int) -> list[Memory]:
+    def part(self, states: Clip, start: int, end: int) -> Clip:
         """A stretch of a clip."""
-        return [layer[start:end] for layer in states]
+        return [[own[start:end]] for own, _ in states]
 
-    def detect(self, clips: Sequence[list[Memory]]) -> list[dict[str, float]]:
+    def detect(self, clips: Sequence[Clip]) -> list[dict[str, float]]:
         """How likely each of `clips` is to be in `en` and in `es`, among all languages."""
         tokens = self.vocabulary.tokens
         logits = self._decoder.read(list(map(Reading, clips)), [[tokens.sot]] * len(clips))
-        chances = np.exp(_log_softmax(logits[:, tokens.sot + 1 : tokens.translate]))
+        chances = np.exp(log_softmax(logits[:, tokens.sot + 1 : tokens.translate]))
         columns = {n: t.language - tokens.sot - 1 for n, t in self.vocabulary.languages.items()}
         return [{name: float(row[column]) for name, column in columns.items()} for row in chances]
 
     def generate(
         self,
-        clips: Sequence[list[Memory]],
+        clips: Sequence[Clip],
         starts: Sequence[list[int]],
         budgets: Sequence[int],
         beam: int = 1,
@@ -108,7 +110,7 @@ class ShortWindow:
         """Keep the `beam` best ways to go on by one token."""
         if not search.open[0].written:
             logits[:, self._end] = -np.inf
-        totals = (_log_softmax(logits) + [[np.float32(b.total)] for b in search.open]).ravel()
+        totals = (log_softmax(logits) + [[np.float32(b.total)] for b in search.open]).ravel()
         best = [totals.argmax()] if beam == 1 else np.argpartition(-totals, 2 * beam)[: 2 * beam]
         following: list[_Branch] = []
         for rank, place in enumerate(sorted(map(int, best), key=lambda place: -totals[place])):
@@ -126,8 +128,3 @@ class ShortWindow:
     def _spectrum(self, clip: Floats, states: int) -> Floats:
         padded = np.pad(clip, (0, states * _SAMPLES_A_STATE - len(clip)))
         return np.asarray(self._extract(padded, padding=0), np.float32)
-
-
-def _log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(1, keepdims=True)))

@@ -6,6 +6,7 @@ to what it was after one second of made-up babble, which has no words to lend.
 
 import contextlib
 import itertools
+import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -40,8 +41,7 @@ class Silence:
             layers = np.array([[_pooled(m.keys), _pooled(m.values)] for m in memories])
             with contextlib.suppress(StorageError):  # a shared models folder may be read-only
                 write_atomic(kept, safetensors.numpy.save({"layers": layers}))
-        bias = np.full(layers.shape[-2], np.log(_POOLED), np.float32)
-        self._layers = [Memory(keys, values, bias) for keys, values in layers]
+        self._layers = [Memory(keys, values, math.log(_POOLED)) for keys, values in layers]
 
     def after(self, states: int) -> list[Memory]:
         """Each layer's silence from the end of a clip of that many `states`."""

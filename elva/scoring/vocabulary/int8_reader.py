@@ -27,7 +27,7 @@ class Int8Reader(Reader):
     def _top(self, depth: int, states: list[Any]) -> Floats:
         numbers = range(self._cut, self._source.config["num_hidden_layers"])
         adapters = self.adapters[:depth]
-        first = [x[:1] for x in self._through(numbers, adapters, states)]
+        first = self._through(numbers, adapters, states)
         head = _head(self._source, adapters[-1])
         return np.vstack([np.hstack([*head(x=x), x]) for x in first])
 
@@ -74,7 +74,8 @@ def _layers(source: Checkpoint, numbers: range, adapters: Sequence[Adapter]) -> 
                     weight += up @ down
             return weight
 
-        return Layer(source, number, adapted).deberta(positions)
+        last = number == source.config["num_hidden_layers"] - 1
+        return Layer(source, number, adapted).deberta(positions, first_only=last)
 
     return in_threads(build, numbers)
 
