@@ -1,5 +1,6 @@
 """What the hint gains and risks, on real children, real Spanish and switches between the two."""
 
+import itertools
 import json
 import re
 import subprocess
@@ -30,6 +31,7 @@ from elva.words.items import Item
 
 PARTS = ("children", "decoys", "spanish", "switches", "careful")
 _SOUNDS_ALIKE = 70
+_CONTROL = "Piper, for comparison: the example as it is"
 
 
 def transcribed(clips: Sequence[Clip], asr: Recognizer, hinted: bool) -> list[Response]:
@@ -76,13 +78,13 @@ def peer(clips: Sequence[Clip], asr: str, kept: Path) -> None:
 
 @dataclass(frozen=True)
 class Decoy:
-    """A recording that does not have the `word` that is asked for."""
+    """A recording, and the `word` that is asked for."""
 
     word: str
     audio: Waveform
 
 
-def decoys(clips: Sequence[Clip], count: int) -> dict[str, list[Decoy]]:
+def decoys(clips: Sequence[Clip], count: int, choosing: bool) -> dict[str, list[Decoy]]:
     generator = np.random.default_rng(0)
     senses = [entry[0] for entry in bank.entries()]
     hints = {sense.word: Hint.of(bank.as_item([sense]), "sentence") for sense in senses}
@@ -99,13 +101,19 @@ def decoys(clips: Sequence[Clip], count: int) -> dict[str, list[Decoy]]:
             "Real children: one of the bank's sound-alikes said": listed[:1],
         }.items():
             found.setdefault(kind, []).extend(Decoy(word, clip.audio) for word in chosen)
-    swapped = [(s.word, re.sub(rf"(?i)\b{s.word}\b", word, s.example)) for s, word in alike]
-    swapped = [(word, text) for word, text in swapped if not hints[word].is_in(text)]
-    found["Piper: a sound-alike in the word's own example"] = [
-        Decoy(word, Waveform(in_a_room([speak(text, [*VOICES][n % 2])], generator), audio.RATE))
-        for n, row in enumerate(generator.permutation(len(swapped))[:count])
-        for word, text in [swapped[row]]
-    ]
+    swapped = [(s, re.sub(rf"(?i)\b{s.word}\b", word, s.example)) for s, word in alike]
+    swapped = [(sense, text) for sense, text in swapped if not hints[sense.word].is_in(text)]
+    rows = np.random.default_rng(0).permutation(len(swapped))[:: 1 if choosing else -1][:count]
+    chosen_texts = {
+        "Piper: a sound-alike in the word's own example": [swapped[row] for row in rows],
+        _CONTROL: [(swapped[row][0], swapped[row][0].example) for row in rows],
+    }
+    for kind, texts in chosen_texts.items():
+        voices = itertools.cycle(VOICES)
+        found[kind] = [
+            Decoy(s.word, Waveform(in_a_room([speak(text, next(voices))], generator), audio.RATE))
+            for s, text in texts
+        ]
     return found
 
 
@@ -120,7 +128,7 @@ def judge_decoys(kinds: dict[str, list[Decoy]], asr: str) -> None:
         turned = [r for r in scored if Hint(r.word).is_in(r.text)]
         silent = [r for r in turned if not r.needs_review]
         rows.append([name, len(kind), len(turned), len(silent), sum(bool(r.score) for r in silent)])
-    print_table(["Asked for", "Clips", "Written as said", "Unflagged", "With credit"], rows)
+    print_table(["Asked for", "Clips", "Written as the word", "Unflagged", "With credit"], rows)
 
 
 def switches(english: Sequence[Clip], spanish: Sequence[Clip], asr: Recognizer) -> None:
@@ -178,7 +186,7 @@ def main(
         if part == "children":
             compare({"Children": english}, ways)
         elif part == "decoys":
-            judge_decoys(decoys(english, count), asr)
+            judge_decoys(decoys(english, count, choosing), asr)
         elif part == "spanish":
             sets = {"Tux Paint": tuxpaint(spanish, choosing), "Asterisk": asterisk(spanish)}
             compare({name: clips[:count] for name, clips in sets.items()}, ways)

@@ -10,7 +10,6 @@ from support import SPEECH, Parrot
 
 from elva import Recording, Response, Transcribe, Waveform
 from elva.asr import audio, vad
-from elva.asr.whisper.generation import spoken_tokens
 from elva.asr.whisper.model import Whisper
 from elva.errors import AudioError
 
@@ -167,15 +166,6 @@ def test_a_transcript_does_not_depend_on_its_neighbours():
     assert [t.text for t in whisper.transcribe(clips)] == [
         whisper.transcribe([c])[0].text for c in clips
     ]
-
-
-def test_text_past_the_clips_end_is_dropped():
-    start = 1000
-    assert spoken_tokens([start, 1, 2, start + 145, start + 145, 9, 9], start, 3.0) == (
-        [1, 2],
-        True,
-    )
-    assert spoken_tokens([start, 1, start + 50], start, 6.0) == ([1], False)
 
 
 @pytest.mark.parametrize("seconds", [0.15, 0.45, 0.9])

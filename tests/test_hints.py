@@ -1,7 +1,5 @@
-import json
-import subprocess
-import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +12,6 @@ from elva import Recording, Response, Transcribe, Transcript, doubts, load_items
 from elva.asr.hints import Hint
 from elva.asr.listening import Careful
 from elva.asr.whisper import languages
-from elva.asr.whisper.conversion import converted
 from elva.asr.whisper.decoding import Decoder
 from elva.asr.whisper.model import Whisper
 from elva.asr.whisper.prompts import prompt_tokens, prompts_for
@@ -59,6 +56,9 @@ def hear(plain, *hinted, hint=ERUPT):
 
     class Generator:
         replies = list(hinted)
+
+        def considered(self, clip, phrases):
+            return bool(hinted)
 
         def prompted(self, clips, prompts):
             return [Transcript(self.replies.pop(0), log_probability=-0.1)]
@@ -133,13 +133,33 @@ def test_the_closest_choice_of_another_word_is_the_fork():
     rows[2, [0, 1, 5, 2]] = 0, -0.01, -0.02, -0.5
     rows[3, [6, 7]] = 0, -0.7
 
-    def fork(allowed):
-        return closest_fork([8, 3, 0, 6], rows, allowed, lambda ids: vocabulary[ids[0]])
+    def fork():
+        return closest_fork([8, 3, 0, 6], rows[:, :8], lambda ids: vocabulary[ids[0]])
 
-    assert fork(np.zeros(8)) == [8, 3, 2]
-    assert fork(np.where(np.arange(8) == 2, -np.inf, 0)) == [8, 3, 0, 7]
-    rows[2, 2] = rows[3, 7] = -2
-    assert fork(np.zeros(8)) is None
+    assert fork() == [8, 3, 2]
+    rows[2, 2] = -np.inf
+    assert fork() == [8, 3, 0, 7]
+    rows[3, 7] = -2
+    assert fork() is None
+
+
+@pytest.mark.parametrize(
+    ("offered", "rivals"),
+    [
+        ("The volcano will interrupt.", ("The volcano will interrupt.",)),
+        ("The volcano will erupt!", ()),
+        ("Interrupt. The volcano will erupt.", ()),
+        ("Interrupt.", ()),
+    ],
+)
+def test_a_sound_alike_that_whisper_takes_when_offered_is_a_rival(offered, rivals):
+    decoder, plain = Decoder.__new__(Decoder), Transcript("The volcano will erupt.")
+    decoder._generator = SimpleNamespace(
+        considered=lambda clip, phrases: True,
+        prompted=lambda clips, prompts: [Transcript(offered)] * (prompts == [" interrupt."]),
+    )
+    hint = Hint("erupt", confused=("interrupt", "sneeze"))
+    assert decoder._with_confusions([None], [plain], [hint]) == [replace(plain, rivals=rivals)]
 
 
 def test_a_beams_rival_is_close_and_has_other_words():
@@ -152,12 +172,17 @@ def test_a_beams_rival_is_close_and_has_other_words():
 @pytest.mark.parametrize("fixed", ["", "en"])
 @pytest.mark.parametrize(("second_half", "switched"), [(0.7, True), (0.2, False)])
 def test_a_half_in_the_other_language_is_a_switch(fixed, second_half, switched):
-    def detect(states):
-        spanish = [0.05] if len(states) == 1 else states.mean((1, 2))
+    def detect(clips):
+        spanish = [0.05] if len(clips) == 1 else np.mean(clips, 1)
         return [{"es": chance, "en": 1 - chance} for chance in spanish]
 
-    states = np.r_[np.zeros(100), np.full(100, second_half), np.zeros(150)].reshape(1, -1, 1)
-    (blank,) = languages.choose(detect, states, [4.0], fixed)
+    engine = SimpleNamespace(
+        detect=detect,
+        part=lambda states, start, end: states[start:end],
+        vocabulary=SimpleNamespace(multilingual=True),
+    )
+    states = np.r_[np.zeros(100), np.full(100, second_half), np.zeros(150)]
+    (blank,) = languages.choose(engine, [states], [4.0], fixed)
     assert (blank.language, blank.switched) == ("en", switched)
 
 
@@ -179,23 +204,6 @@ def test_whisper_does_not_write_a_word_that_was_not_said():
     hints = [None, Hint("photosynthesis"), Hint("food chain", ("cadena alimenticia",)), ERUPT]
     plain, *hinted = Whisper("tiny").transcribe_hinted([CLIP] * 4, hints)
     assert "people" in plain.text and [heard.text for heard in hinted] == [plain.text] * 3
-
-
-# In a process of its own, since CTranslate2 must not meet torch. Any runner-up counts as close.
-ANY_RIVAL = """
-import json, sys, soundfile
-from elva.asr.whisper import decoding, rivals
-rivals.CLOSE = -50
-clip = soundfile.read(sys.argv[2], dtype="float32")[0]
-(heard,) = decoding.Decoder(sys.argv[1], "cpu", 1).transcribe([clip], [None], decoding.Decoding())
-print(json.dumps([heard.text, *heard.rivals]))
-"""
-
-
-def test_whisper_gives_a_whole_rival_reading():
-    command = [sys.executable, "-c", ANY_RIVAL, converted("tiny"), SPEECH]
-    text, rival = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    assert text != rival and len(set(text.split()) & set(rival.split())) >= 2
 
 
 def test_a_sessions_sentence_is_heard_again_once_its_word_is_known(own_home):

@@ -1,10 +1,14 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import huggingface_hub
+import numpy as np
 import pytest
 import soundfile
 from hypothesis import given
@@ -15,9 +19,9 @@ from elva import ElvaError, Recording, Response, Transcribe, Transcript, hub
 from elva.asr.whisper import model as whisper
 from elva.asr.whisper.conversion import converted, hub_name
 from elva.asr.whisper.decoding import Decoder, Decoding
-from elva.asr.whisper.generation import FULL_WINDOW
 from elva.asr.whisper.legibility import illegible
 from elva.asr.whisper.model import Whisper
+from elva.text import words
 
 CLIP = soundfile.read(SPEECH, dtype="float32")[0]
 LOOP = "Thank you. " * 12
@@ -55,17 +59,16 @@ def test_a_loop_after_real_words_is_illegible(phrase, times):
 
 
 class Scripted(Decoder):
-    """The decoder's choices, with what it hears in the short and the full window given."""
+    """The decoder's choices, with what it hears the first and the second time given."""
 
     fingerprint = "scripted"
 
-    def __init__(self, short, full, large=False):
-        self._workers, self._loops_in_short_windows = 1, large
-        self.short, self.full, self.windows = short, full, []
+    def __init__(self, first, second, whole_window=False):
+        self._workers, self._engine = 1, SimpleNamespace(whole_window=whole_window)
+        self.texts = [first, second]
 
-    def _batch(self, clips, hints, window, options):
-        self.windows.append(window)
-        text = self.full if window == FULL_WINDOW else self.short
+    def _round(self, pool, clips, hints, margin, options):
+        text = self.texts.pop(0)
         return [Transcript(text, log_probability=-2, garbled=illegible(text)) for _ in clips]
 
     def transcribe(self, clips):
@@ -73,7 +76,7 @@ class Scripted(Decoder):
 
 
 @pytest.mark.parametrize(
-    ("short", "full", "written"),
+    ("first", "second", "written"),
     [
         (LOOP, "他很勇敢", None),
         ("他", LOOP, None),
@@ -81,15 +84,20 @@ class Scripted(Decoder):
         ("Brave", LOOP, "Brave"),
     ],
 )
-def test_an_illegible_hearing_is_never_written(own_home, short, full, written):
-    (heard,) = Transcribe(Scripted(short, full))([Response(audio=Recording(str(SPEECH)))])
+def test_an_illegible_hearing_is_never_written(own_home, first, second, written):
+    (heard,) = Transcribe(Scripted(first, second))([Response(audio=Recording(str(SPEECH)))])
     assert (heard.transcript, heard.score, heard.needs_review) == (written, None, True)
     assert (heard.status == "error") == (written is None)
 
 
-def test_a_large_model_hears_once_in_the_full_window():
-    decoder = Scripted("Short", "Full", large=True)
-    assert (decoder.transcribe([CLIP])[0].text, decoder.windows) == ("Full", [FULL_WINDOW])
+def test_the_whole_window_is_heard_once():
+    assert Scripted("First", "Second", whole_window=True).transcribe([CLIP])[0].text == "First"
+
+
+@given(st.lists(st.integers(1, 21 * 16_000), max_size=40), st.booleans())
+def test_every_clip_is_in_one_round(lengths, whole_window):
+    rounds = Scripted("", "", whole_window)._rounds([range(n) for n in lengths], 0.8)
+    assert [length for rows in rounds for length in lengths[rows]] == lengths
 
 
 def test_a_bare_checkpoint_needs_its_tokenizer_and_survives_an_interruption(tmp_path, monkeypatch):
@@ -110,12 +118,47 @@ def test_a_bare_checkpoint_needs_its_tokenizer_and_survives_an_interruption(tmp_
     assert Whisper(str(target)).transcribe([CLIP]) == [usual]
 
 
-def test_an_english_only_model_told_spanish_says_so(tmp_path):
-    # CTranslate2 knows one by its vocabulary, which lacks the empty token.
-    listing = shutil.copytree(converted("tiny"), tmp_path / "english") / "vocabulary.json"
-    listing.write_text(json.dumps([token for token in json.loads(listing.read_text()) if token]))
+def test_an_english_only_model_told_spanish_says_so():
+    decoder = Scripted("", "")
+    decoder._engine.vocabulary = SimpleNamespace(multilingual=False)
     with pytest.raises(ElvaError, match="knows only English"):
-        Whisper(str(listing.parent), "es").transcribe([CLIP])
+        Decoder.transcribe(decoder, [CLIP], [None], Decoding("es"))
+
+
+def test_a_clip_is_heard_the_same_whatever_its_neighbours():
+    clips = [CLIP, CLIP[:20_000], CLIP[15_000:], np.tile(CLIP, 2)]
+    assert Whisper("tiny").transcribe(clips)[:2] == [
+        Whisper("tiny").transcribe([c])[0] for c in clips[:2]
+    ]
+
+
+# In a process of its own, since CTranslate2 must not meet torch. Any runner-up counts as close.
+BOTH_ENGINES = """
+import json, pathlib, sys, soundfile
+sys.modules.update(dict.fromkeys(("torch", "transformers")))
+from elva.asr.hints import Hint
+from elva.asr.whisper import decoding, full_window, rivals, short_window
+rivals.CLOSE = -50
+folder, clip = pathlib.Path(sys.argv[1]), soundfile.read(sys.argv[2], dtype="float32")[0]
+for engine in (short_window.ShortWindow(folder, 1), full_window.FullWindow(folder, "cpu", 1)):
+    for options in (decoding.Decoding(), decoding.Decoding(beam_below=0)):
+        (heard,) = decoding.Decoder(engine, 1).transcribe([clip], [Hint("saved")], options)
+        print(json.dumps([heard.text, heard.rivals, heard.log_probability, heard.language]))
+"""
+
+
+def test_both_engines_hear_the_words_greedily_and_by_beam(tmp_path, monkeypatch):
+    command = [sys.executable, "-c", BOTH_ENGINES, converted("tiny"), SPEECH]
+    monkeypatch.setenv("ELVA_MODELS", str(tmp_path))
+    damaged = tmp_path / f"silence-{hub.revision_of(str(command[3]))}-15.safetensors"
+    damaged.write_text("half")
+    lines = subprocess.run(command, check=True, capture_output=True).stdout.splitlines()
+    texts, rivals, means, languages = zip(*map(json.loads, lines), strict=True)
+    assert all("person who saves people" in text for text in texts)
+    assert languages == ("en",) * 4 and np.ptp(means) < 0.2
+    for (rival,) in rivals[::2]:
+        assert rival != texts[0] and len(set(words(rival)) & set(words(texts[0]))) >= 2
+    assert damaged.stat().st_size > 1000
 
 
 # As CTranslate2 without cuBLAS: the model loads, and computing fails. It notes who tried what.
