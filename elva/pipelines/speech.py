@@ -77,7 +77,7 @@ class Transcribe(Stage[Response]):
     def hint(self, word: str, task: str) -> Hint | None:
         """What the recogniser is told of an answer to `word` and `task`, if it takes hints."""
         item = item_for(self.items, word) if listening.takes_hints(self.recognizer) else None
-        return item and Hint.of(item, parse_task(task))
+        return Hint.of(item, parse_task(task)) if item else None
 
     def process(self, records: Sequence[Response]) -> list[Response]:
         """`records` with their transcripts, their languages and the doubts about their sound."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from elva.asr.whisper.weights import Weights
 from elva.graphs import Graph, Matrix, Program
-from elva.records import Floats
+from elva.records import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Encoder:
         nothing = _memory(*np.zeros((2, 1, self._heads, 0, self._width // self._heads), np.float32))
         for layer, following in zip(self._layers, after, strict=False):
             rest = following or nothing
-            bias = np.repeat(np.float32([0, rest.bias]), [len(x), rest.keys.shape[1]])
+            bias = np.repeat(np.array([0, rest.bias], np.float32), [len(x), rest.keys.shape[1]])
             x, *own = layer(x=x, keys=rest.keys[None], values=rest.values[None], bias=bias)
             yield _memory(*own)
         for projection in self._projections:
@@ -165,7 +165,8 @@ class Decoder:
 def _opening(graph: Graph, x: str, weights: Weights, module: str, bias: bool = True) -> str:
     """A module's norm and its first matrix."""
     normed = graph.norm(x, weights.norm(module))
-    return graph.rows_times(normed, *weights.linear(f"{module}/linear_0")[: 1 + bias])
+    matrix, offsets = weights.linear(f"{module}/linear_0")
+    return graph.rows_times(normed, matrix, offsets) if bias else graph.rows_times(normed, matrix)
 
 
 def _feed_forward(graph: Graph, x: str, weights: Weights, layer: str) -> str:
@@ -175,7 +176,7 @@ def _feed_forward(graph: Graph, x: str, weights: Weights, layer: str) -> str:
     return graph.op("Add", x, down)
 
 
-def _rows(matrix: Matrix, ids: Floats) -> Floats:
+def _rows(matrix: Matrix, ids: Ints) -> Floats:
     return np.asarray(matrix.integers[ids] * matrix.scale[ids, None])
 
 

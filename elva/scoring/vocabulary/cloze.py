@@ -66,14 +66,18 @@ class Int8Cloze(Int8Encoder):
         ids = [source.tokenizer.encode(f"{text[0]} .").ids for text in texts]
         states = embedded(source, ids)
         for layer in layers(source, source.config["num_hidden_layers"]):
-            states = in_threads(lambda x, layer=layer: layer(x=x)[0], states)  # type: ignore[misc]
+            states = in_threads(functools.partial(_output, layer), states)
         mask = source.tokenizer.token_to_id(BLANK)
         blanks = np.array(
-            [x[np.argmax(np.equal(row, mask))] for x, row in zip(states, ids, strict=True)]
+            [x[row.index(mask) if mask in row else 0] for x, row in zip(states, ids, strict=True)]
         )
         (guessing,) = _transform(source)(x=blanks)
         logits = guessing @ vocabulary.table.T + source["cls.predictions.bias"]
         return [vocabulary.measures(logits, texts)]
+
+
+def _output(layer: Program, x: Floats) -> Floats:
+    return layer(x=x)[0]
 
 
 class _Vocabulary:

@@ -111,7 +111,9 @@ class Reader:
         pairs = list(dict.fromkeys(pair for some in wanted.values() for pair in some))
         trunk = dict(zip(pairs, self._trunk(pairs), strict=True))
         for depth, some in wanted.items():
-            found = self._top(depth, [trunk[pair] for pair in some]) if some else []
+            if not some:
+                continue
+            found = self._top(depth, [trunk[pair] for pair in some])
             for pair, row in zip(some, found, strict=True):
                 middle = np.asarray(trunk[pair]).mean(0, dtype=np.float32)
                 yield (pair, depth), np.r_[row, middle] if depth == 1 else row[:1]
