@@ -157,7 +157,7 @@ def switches(english: Sequence[Clip], spanish: Sequence[Clip], asr: Recognizer) 
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, help="[default: all]")
 @click.option("--spanish", type=DATA, default="/usr/share", help="Where the two packages are.")
 @click.option("--choosing", is_flag=True, help="The half that settings are chosen on.")
-@click.option("--clips", "count", default=100, help="From each Spanish or synthetic set.")
+@click.option("--clips", "count", default=100, help="From each set, except for `children`.")
 @click.option("--asr", default="small")
 @click.option(
     "--peer",
@@ -193,7 +193,10 @@ def main(
         elif part == "switches":
             switches(english, tuxpaint(spanish, choosing)[:count], whisper)
         else:
-            compare({"Children": english}, {"Careful": (Careful(whisper, Whisper("turbo")), True)})
+            careful = Careful(whisper, Whisper("turbo"))
+            compare(
+                {"Children": english[:count]}, {"Hint": ways["Hint"], "Careful": (careful, True)}
+            )
 
 
 if __name__ == "__main__":

@@ -170,10 +170,10 @@ def test_a_beams_rival_is_close_and_has_other_words():
 
 
 @pytest.mark.parametrize("fixed", ["", "en"])
-@pytest.mark.parametrize(("second_half", "switched"), [(0.7, True), (0.2, False)])
+@pytest.mark.parametrize(("second_half", "switched"), [(0.7, True), (0.02, False)])
 def test_a_half_in_the_other_language_is_a_switch(fixed, second_half, switched):
     def detect(clips):
-        spanish = [0.05] if len(clips) == 1 else np.mean(clips, 1)
+        spanish = [0.05] if len(clips) == 1 else map(np.mean, clips)
         return [{"es": chance, "en": 1 - chance} for chance in spanish]
 
     engine = SimpleNamespace(

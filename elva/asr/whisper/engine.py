@@ -61,7 +61,7 @@ class Engine(Protocol):
         """`clip`, with at least `margin` seconds of silence after it."""
 
     def part(self, states: States, start: int, end: int) -> States:
-        """A stretch of a clip."""
+        """A stretch of a clip, and silence."""
 
     def detect(self, clips: Sequence[States]) -> list[dict[str, float]]:
         """How likely each of `clips` is to be in `en` and in `es`, among all languages."""

@@ -11,6 +11,8 @@ from elva.asr.audio import RATE
 from elva.asr.whisper.engine import FULL_WINDOW, Hypothesis, Vocabulary
 from elva.records import Floats
 
+_SILENT_STATES = 400  # eight seconds, which no clip reaches
+
 
 class FullWindow:
     """The converted model in `folder`, on `device`, for that many `workers` at once."""
@@ -40,12 +42,12 @@ class FullWindow:
         return np.asarray(np.array(self._model.encode(_stored([spectrum]), to_cpu=True))[0])
 
     def part(self, states: Floats, start: int, end: int) -> Floats:
-        """A stretch of a clip."""
-        return states[start:end]
+        """A stretch of a clip, and silence from the window's end."""
+        return np.vstack([states[start:end], states[-_SILENT_STATES:]])
 
     def detect(self, clips: Sequence[Floats]) -> list[dict[str, float]]:
-        """How likely each of `clips`, which are of one length, is to be in each language."""
-        found = self._model.detect_language(_stored(clips))
+        """How likely each of `clips` is to be in each language."""
+        found = (self._model.detect_language(_stored([clip]))[0] for clip in clips)
         return [{token.strip("<|>"): chance for token, chance in row} for row in found]
 
     def generate(

@@ -7,8 +7,9 @@ from elva.asr.whisper.engine import STATES_A_SECOND, Engine, States
 from elva.errors import ModelError
 
 _SHORTEST_SWITCH = 2.0  # seconds of clip. Half of less is too little to tell a language by
-_TRACE = 0.005  # of the other language in the whole clip, under which its halves are not asked
-_PLAINLY = 0.5
+_TRACE = 0.005  # of the other language in the whole clip, under which its parts are not asked
+_PARTS = ((0, 1 / 2), (1 / 2, 1), (0, 1 / 3), (2 / 3, 1))
+_ENOUGH = {"es": 0.05, "en": 0.3}  # in one part. Whisper leans towards English
 
 
 def choose(
@@ -31,9 +32,9 @@ def choose(
         other, trace = ("en", 1 - spanish) if language == "es" else ("es", spanish)
         switched = False
         if trace > _TRACE and seconds[row] >= _SHORTEST_SWITCH:
-            # A state mostly describes its own moment, so the halves need no encoding of their own.
-            half = int(seconds[row] * STATES_A_SECOND) // 2
-            halves = [engine.part(states[row], start, start + half) for start in (0, half)]
-            switched = any(part[other] > _PLAINLY for part in engine.detect(halves))
+            # A state mostly describes its own moment, so the parts need no encoding of their own.
+            count = seconds[row] * STATES_A_SECOND
+            parts = [engine.part(states[row], int(a * count), int(b * count)) for a, b in _PARTS]
+            switched = any(part[other] > _ENOUGH[other] for part in engine.detect(parts))
         blanks.append(Transcript("", language, 1.0 if fixed else 1 - trace, switched=switched))
     return blanks

@@ -73,8 +73,8 @@ class ShortWindow:
         return list(itertools.islice(layers, self._encoder.depth, None))
 
     def part(self, states: Clip, start: int, end: int) -> Clip:
-        """A stretch of a clip."""
-        return [[own[start:end]] for own, _ in states]
+        """A stretch of a clip, and silence."""
+        return [[own[start:end], rest] for own, rest in states]
 
     def detect(self, clips: Sequence[Clip]) -> list[dict[str, float]]:
         """How likely each of `clips` is to be in `en` and in `es`, among all languages."""
