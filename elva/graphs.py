@@ -1,20 +1,25 @@
 """Small ONNX Runtime graphs with their matrices in 8-bit integers, built as a model loads."""
 
+import contextlib
 import functools
+import hashlib
 import importlib.util
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from elva.errors import StorageError
 from elva.records import Floats
+from elva.storage import models_folder, write_atomic
 
 Pair = tuple[Floats, Floats]  # a weight and a bias, or a norm's gain and shift
 Value = Any  # the name of an input or a result, or an array
 
-_LARGEST_WEIGHT = 63  # at 127, sums can overflow on processors without VNNI
+_VERSION = 1  # of the graphs that are kept. Raise it when one, or its rounding, changes
 _GELU_FLOOR = 0.17  # how far under zero it goes
 _LAST = np.array([-1])
 _OWN = "com.microsoft"
@@ -30,9 +35,13 @@ class Matrix:
     scale: Floats
 
     @classmethod
-    def rounded(cls, weight: Floats) -> "Matrix":
-        """The nearest one to `weight`."""
-        scale = np.maximum(np.maximum(weight.max(1), -weight.min(1)), 1e-20) / _LARGEST_WEIGHT
+    def rounded(cls, weight: Floats, largest: int = 63) -> "Matrix":
+        """The nearest one to `weight`, in integers up to `largest`.
+
+        Without VNNI, a processor clips the sum of two products at 16 bits. Under 64 that cannot
+        happen. With `rows_times`, whose inputs centre on 128 or less, it is rare at 127.
+        """
+        scale = np.maximum(np.maximum(weight.max(1), -weight.min(1)), 1e-20) / largest
         scaled = weight / scale[:, None]
         return cls(np.rint(scaled, out=scaled).astype(np.int8), scale)
 
@@ -44,7 +53,6 @@ class Graph:
         sets = [{"domain": "", "version": 18}, {"domain": _OWN, "version": 1}]
         self._model = _schema()["ModelProto"](ir_version=9, opset_import=sets)
         self._graph = self._model.graph
-        self._matrices: dict[str, Any] = {}
         for name, kind in inputs.items():
             self._graph.input.add(name=name).type.tensor_type.elem_type = _TYPES[kind.__name__]
 
@@ -88,18 +96,13 @@ class Graph:
 
     def compiled(self, *outputs: str) -> "Program":
         """What computes `outputs`, on one thread."""
-        import onnxruntime
+        return Program(self.serialized(*outputs))
 
+    def serialized(self, *outputs: str) -> bytes:
+        """The same as an ONNX file."""
         for name in outputs:
             self._graph.output.add(name=name)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # callers share their clips or texts among threads
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # or each keeps its peak
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(a) for a in self._matrices.values()]
-        options.add_external_initializers(list(self._matrices), values)
-        model, cpu = self._model.SerializeToString(), ["CPUExecutionProvider"]
-        return Program(onnxruntime.InferenceSession(model, options, cpu))
+        return bytes(self._model.SerializeToString())
 
     def _node(
         self, kind: str, values: Sequence[Value], count: int, attributes: Mapping[str, Any]
@@ -118,25 +121,46 @@ class Graph:
     def _constant(self, value: Value) -> str:
         array, name = np.asarray(value), f"constant_{len(self._graph.initializer)}"
         kind = _TYPES[array.dtype.name]
-        tensor = self._graph.initializer.add(name=name, dims=array.shape, data_type=kind)
-        if array.ndim < 2:
-            tensor.raw_data = array.tobytes()
-        else:  # handed over beside the graph, which spares copying it in and out of a protobuf
-            self._matrices[name] = np.ascontiguousarray(array)
-            tensor.data_location = tensor.EXTERNAL
-            tensor.external_data.add(key="location", value=name)
+        content = array.tobytes()
+        self._graph.initializer.add(name=name, dims=array.shape, data_type=kind, raw_data=content)
         return name
 
 
 class Program:
     """A compiled graph. Call it with its inputs by name, from any thread."""
 
-    def __init__(self, session: Any) -> None:
-        self._session = session
+    def __init__(self, model: bytes) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # callers share their clips or texts among threads
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # or each keeps its peak
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session._model_bytes = None  # a second copy of the weights, to fall back with
+
+    @classmethod
+    def kept(cls, about: object, build: Callable[[], bytes]) -> "Program":
+        """What `build` serializes, which is kept on disk for as long as `about` is the same."""
+        key = hashlib.sha256(repr((_VERSION, about)).encode()).hexdigest()[:32]
+        path = models_folder() / "int8" / key
+        with contextlib.suppress(OSError):
+            with path.open("rb") as file:
+                checksum, model = file.read(8), file.read()
+            if checksum == _checksum(model):
+                return cls(model)
+        model = build()
+        with contextlib.suppress(StorageError):  # a shared models folder may be read-only
+            write_atomic(path, _checksum(model) + model)
+        return cls(model)
 
     def __call__(self, **inputs: Any) -> list[Floats]:
         """The graph's outputs for `inputs`."""
         return list(self._session.run(None, inputs))
+
+
+def _checksum(content: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(content)
 
 
 @functools.cache

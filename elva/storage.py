@@ -24,7 +24,7 @@ def private_folder(name: str) -> Path:
 
 
 def models_folder() -> Path:
-    """The folder of converted Whisper models, which holds nothing about any child."""
+    """The folder of converted and rounded models, which holds nothing about any child."""
     return Path(os.environ.get("ELVA_MODELS") or home() / "models")
 
 

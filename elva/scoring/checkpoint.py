@@ -21,10 +21,10 @@ _WORDS = "embeddings.word_embeddings.weight"
 
 
 class Checkpoint:
-    """The tensors in `folder`, under one naming whichever class saved them."""
+    """The model `name` in `folder`, with one naming of tensors whichever class saved them."""
 
-    def __init__(self, folder: Path, max_tokens: int) -> None:
-        self.folder = folder
+    def __init__(self, name: str, folder: Path, max_tokens: int) -> None:
+        self.name, self.folder, self.revision = name, folder, hub.revision_of(name)
         self.config = json.loads((folder / "config.json").read_bytes())
         self.tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
@@ -68,7 +68,7 @@ class Checkpoint:
 def checkpoint(name: str, max_tokens: int) -> Checkpoint:
     folder = hub.fetch(name)
     with loading(folder):
-        return Checkpoint(folder, max_tokens)
+        return Checkpoint(name, folder, max_tokens)
 
 
 @contextlib.contextmanager

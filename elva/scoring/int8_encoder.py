@@ -12,6 +12,7 @@ from elva.records import Floats
 from elva.scoring.checkpoint import Checkpoint, checkpoint, loading
 from elva.scoring.encoder import Encoder, Text
 from elva.scoring.int8_layers import Layer, in_threads
+from elva.scoring.ranges import ByNorms, best_rounding
 
 if TYPE_CHECKING:
     import torch
@@ -27,10 +28,15 @@ class Int8Encoder(Encoder):
     feed-forward block.
     """
 
-    arithmetic: ClassVar[tuple[str, ...]] = ("int8", "whole")
+    arithmetic: ClassVar[tuple[str, ...]] = ("int8", "measured")
 
     def _mean(self, states: Any) -> Any:
         return states.mean(-2)
+
+    def _layers(self, source: Checkpoint, depth: int) -> list[Program]:
+        measured = "measured" in self.arithmetic
+        with loading(source.folder):
+            return in_threads(lambda number: _layer(source, number, measured), range(depth))
 
     def _batches(self, texts: list[Text]) -> Iterator[list[Text]]:
         for start in range(0, len(texts), _TEXTS_PER_BATCH):
@@ -50,7 +56,7 @@ class Int8Encoder(Encoder):
             return output, self._mean(output), self._mean(fired)
 
         # A layer reads every text before the next begins, while its weights are in the CPU's cache.
-        for number, layer in enumerate(layers(source, max(n for _, n in wanted)), 1):
+        for number, layer in enumerate(self._layers(source, max(n for _, n in wanted)), 1):
             found = in_threads(functools.partial(through, layer), states)
             states, *means = map(list, zip(*found, strict=True))
             pooled["mean", number], pooled["neurons", number] = means
@@ -59,7 +65,7 @@ class Int8Encoder(Encoder):
 
 @dataclass(frozen=True)
 class PassageEncoder(Int8Encoder):
-    """Leaves out the marks at the two ends of the text, and can be explained."""
+    """Leaves out the marks at the text's ends, uses no measured ranges, and can be explained."""
 
     arithmetic: ClassVar[tuple[str, ...]] = ("int8",)
 
@@ -110,14 +116,10 @@ def embedded(source: Checkpoint, texts: Sequence[Sequence[int]]) -> list[Floats]
         return [source.normed(x + places[: len(x)], "embeddings.LayerNorm") for x in words]
 
 
-def layers(source: Checkpoint, depth: int) -> list[Program]:
-    with loading(source.folder):
-        return in_threads(functools.partial(_layer, source), range(depth))
-
-
 @functools.cache
-def _layer(source: Checkpoint, number: int) -> Program:
-    return Layer(source, number).bert()
+def _layer(source: Checkpoint, number: int, measured: bool) -> Program:
+    layer = Layer(source, number, best_rounding(source.name, number) if measured else ByNorms())
+    return Program.kept((source.revision, number, measured), layer.bert)
 
 
 @functools.cache

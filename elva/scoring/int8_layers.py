@@ -3,6 +3,7 @@
 A layer reads one text at a time, so that no text's rounding depends on another's.
 """
 
+import functools
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from typing import TypeVar
 import numpy as np
 
 from elva.devices import cpu_threads
-from elva.graphs import Graph, Matrix, Pair, Program
+from elva.graphs import Graph, Pair
 from elva.records import Floats, Ints
 from elva.scoring.checkpoint import Checkpoint
+from elva.scoring.ranges import Rounding
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -30,16 +32,17 @@ class Layer:
 
     source: Checkpoint
     number: int
+    rounding: Rounding
     changed: Callable[[str, Floats], Floats] = lambda _, weight: weight
 
-    def bert(self) -> Program:
+    def bert(self) -> bytes:
         """From `x`, a row a token, to the output and the feed-forward block's activations."""
         graph = Graph(x=np.float32)
         query, key, value = self._asked(graph, self._projections("", 1))
         scores = graph.op("ms.FusedMatMul", query, key, transB=1)
-        return graph.compiled(*self._rest(graph, scores, value))
+        return graph.serialized(*self._rest(graph, scores, value))
 
-    def deberta(self, positions: Floats, first_only: bool) -> Program:
+    def deberta(self, positions: Floats, first_only: bool) -> bytes:
         """From `x` and `distances` to the output. `positions` embeds each distance.
 
         A classifier reads just the first token of its last layer: that is `first_only`.
@@ -55,7 +58,7 @@ class Layer:
         back = graph.op("GatherElements", graph.op("MatMul", key, as_query), reverse, axis=3)
         content = graph.op("ms.FusedMatMul", query, key, transB=1)
         scores = graph.op("Sum", content, towards, graph.op("Transpose", back, perm=[0, 1, 3, 2]))
-        return graph.compiled(self._rest(graph, scores, value, first_only)[0])
+        return graph.serialized(self._rest(graph, scores, value, first_only)[0])
 
     @property
     def _heads(self) -> int:
@@ -80,7 +83,8 @@ class Layer:
     def _asked(self, graph: Graph, projections: list[Pair]) -> list[str]:
         weight, bias = map(np.concatenate, zip(*projections, strict=True))
         previous = f"encoder.layer.{self.number - 1}.output" if self.number else "embeddings"
-        together = _levelled(graph, "x", (weight, bias), self.source.pair(f"{previous}.LayerNorm"))
+        norm = self.source.pair(f"{previous}.LayerNorm")
+        together = self.rounding.linear(graph, "x", "asked", (weight, bias), norm)
         return graph.by_head(together, 3, self._heads, self._width)
 
     def _rest(
@@ -88,18 +92,14 @@ class Layer:
     ) -> tuple[str, str]:
         epsilon = self.source.config["layer_norm_eps"]
         first, second = self._pair("attention.output.LayerNorm"), self._pair("output.LayerNorm")
-        weight, bias = self._pair("attention.output.dense")
         x, heard = "x", graph.attend(scores, value, self._width)
         if first_only:
             x, heard = (graph.op("Gather", rows, np.array([0])) for rows in (x, heard))
-        mixed = graph.times(heard, Matrix.rounded(weight), bias)
+        linear = functools.partial(self.rounding.linear, graph)
+        mixed = linear(heard, "mixed", self._pair("attention.output.dense"), None)
         half = graph.norm(graph.op("Add", mixed, x), first, epsilon)
-        fired = graph.op("ms.Gelu", _levelled(graph, half, self._pair("intermediate.dense"), first))
-        # A few tokens fire hugely. Each gets its own scale, or the others would round to zero.
-        size = graph.op("Max", graph.op("ReduceMax", fired, np.array([-1])), np.float32(1))
-        weight, bias = self._pair("output.dense")
-        small = graph.times(graph.op("Div", fired, size), Matrix.rounded(weight))
-        down = graph.op("Add", graph.op("Mul", small, size), bias)
+        fired = graph.op("ms.Gelu", linear(half, "up", self._pair("intermediate.dense"), first))
+        down = self.rounding.down(graph, fired, self._pair("output.dense"))
         return graph.norm(graph.op("Add", down, half), second, epsilon), fired
 
 
@@ -107,9 +107,3 @@ def distances(tokens: int, heads: int, farthest: int) -> Ints:
     """For each head and each two tokens, the row of DeBERTa's `positions` that is between them."""
     apart = np.subtract.outer(*[np.arange(tokens, dtype=np.int64)] * 2) + farthest
     return np.tile(apart, (1, heads, 1, 1))
-
-
-def _levelled(graph: Graph, x: str, linear: Pair, norm: Pair) -> str:
-    """All inputs are rounded on one scale, so each one's usual size after `norm` moves out."""
-    usual = np.abs(norm[0]) * 2 + np.abs(norm[1]) + 0.01
-    return graph.times(graph.op("Mul", x, 1 / usual), Matrix.rounded(linear[0] * usual), linear[1])

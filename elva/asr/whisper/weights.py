@@ -56,7 +56,7 @@ class Weights:
     def matrix(self, name: str) -> Matrix:
         """The weight of the module `name`."""
         if self._places[f"{name}/weight"][1] != "i1":
-            return Matrix.rounded(self[f"{name}/weight"])
+            return Matrix.rounded(self[f"{name}/weight"], 127)
         return Matrix(self._stored(f"{name}/weight"), 1 / self[f"{name}/weight_scale"])
 
     def linear(self, name: str) -> tuple[Matrix, Floats]:

@@ -12,7 +12,7 @@ from elva.graphs import Graph, Program
 from elva.records import Floats
 from elva.scoring.checkpoint import Checkpoint, checkpoint, loading
 from elva.scoring.encoder import Encoder, Text, load_pretrained
-from elva.scoring.int8_encoder import Int8Encoder, embedded, layers
+from elva.scoring.int8_encoder import Int8Encoder, embedded
 from elva.scoring.int8_layers import in_threads
 from elva.text import is_form_of
 
@@ -65,7 +65,7 @@ class Int8Cloze(Int8Encoder):
         vocabulary = _vocabulary(self.name, self.max_tokens)
         ids = [source.tokenizer.encode(f"{text[0]} .").ids for text in texts]
         states = embedded(source, ids)
-        for layer in layers(source, source.config["num_hidden_layers"]):
+        for layer in self._layers(source, source.config["num_hidden_layers"]):
             states = in_threads(functools.partial(_output, layer), states)
         mask = source.tokenizer.token_to_id(BLANK)
         blanks = np.array(

@@ -11,6 +11,7 @@ from elva.graphs import Graph, Program
 from elva.records import Floats
 from elva.scoring.checkpoint import Checkpoint, checkpoint, loading
 from elva.scoring.int8_layers import Layer, distances, in_threads
+from elva.scoring.ranges import best_rounding
 from elva.scoring.vocabulary.pairs import MAX_TOKENS, Pair
 from elva.scoring.vocabulary.reader import TOP_SHARE, Adapter, Reader
 
@@ -56,7 +57,7 @@ class Int8Reader(Reader):
         return count - round(count * TOP_SHARE)
 
     def _key(self, part: str, adapters: tuple[Adapter, ...], pair: Pair) -> bytes:
-        return super()._key(f"{part} in int8", adapters, pair)
+        return super()._key(f"{part}, int8, measured", adapters, pair)
 
 
 @functools.lru_cache(maxsize=6)  # a trunk and two tops, for two models
@@ -75,7 +76,9 @@ def _layers(source: Checkpoint, numbers: range, adapters: Sequence[Adapter]) -> 
             return weight
 
         last = number == source.config["num_hidden_layers"] - 1
-        return Layer(source, number, adapted).deberta(positions, first_only=last)
+        layer = Layer(source, number, best_rounding(source.name, number), adapted)
+        mine = [a.digest for a in adapters if any(f"layers.{number}." in n for n in a.tensors)]
+        return Program.kept((source.revision, number, mine), lambda: layer.deberta(positions, last))
 
     return in_threads(build, numbers)
 
