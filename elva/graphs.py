@@ -39,7 +39,7 @@ class Matrix:
         """The nearest one to `weight`, in integers up to `largest`.
 
         Without VNNI, a processor clips the sum of two products at 16 bits. Under 64 that cannot
-        happen. With `rows_times`, whose inputs centre on 128 or less, it is rare at 127.
+        happen. With `rows_times`, whose inputs centre on 128 or less, it is rare at 90.
         """
         scale = np.maximum(np.maximum(weight.max(1), -weight.min(1)), 1e-20) / largest
         scaled = weight / scale[:, None]

@@ -17,6 +17,7 @@ from elva.records import Floats
 from elva.scoring.bundle import SHIPPED
 
 FILE = SHIPPED / "ranges.safetensors"  # written by `benchmarks.ranges`
+_LARGEST = 90  # weight. More loses more to clipping than it gains in fineness
 _KEPT_IN_FLOATS = 64  # of the feed-forward block's neurons
 
 
@@ -47,7 +48,7 @@ class ByNorms:
 
 @dataclass(frozen=True)
 class ByRanges:
-    """`ranges` has each input's mean and spread, or for `down` its peak. The error is a third."""
+    """`ranges` has each input's mean and spread, or for `down` its peak."""
 
     ranges: Mapping[str, Floats]
 
@@ -56,7 +57,9 @@ class ByRanges:
         (weight, bias), (mean, spread) = linear, self.ranges[name]
         size = np.sqrt((spread + 0.01) / np.sqrt(np.einsum("ij,ij->j", weight, weight)))
         level = graph.op("Mul", graph.op("Sub", x, mean), 1 / size)
-        return graph.rows_times(level, Matrix.rounded(weight * size, 127), bias + weight @ mean)
+        return graph.rows_times(
+            level, Matrix.rounded(weight * size, _LARGEST), bias + weight @ mean
+        )
 
     def down(self, graph: Graph, fired: str, linear: Pair) -> str:
         # The loudest neurons are not rounded, as in LLM.int8().
@@ -64,7 +67,7 @@ class ByRanges:
         loudness = self.ranges["down"] * np.maximum(weight.max(0), -weight.min(0))
         loud = np.sort(np.argsort(-loudness, kind="stable")[:_KEPT_IN_FLOATS]).astype(np.int64)
         quiet = np.isin(np.arange(len(loudness)), loud, invert=True).astype(np.float32)
-        rest = Matrix.rounded(weight * quiet, 127)
+        rest = Matrix.rounded(weight * quiet, _LARGEST)
         rounded = graph.rows_times(graph.op("Mul", fired, quiet), rest, after_gelu=True)
         exact = graph.op("Gemm", graph.op("Gather", fired, loud, axis=1), weight[:, loud].T, bias)
         return graph.op("Add", rounded, exact)
