@@ -12,7 +12,7 @@ from support import HEADER, write_table
 
 from elva import hub, load_items
 from elva.errors import ModelError
-from elva.graphs import Graph, Matrix
+from elva.graphs import Graph, Matrix, Program
 from elva.scoring.int8_encoder import Int8Encoder
 from elva.scoring.vocabulary.answers import Answer
 from elva.scoring.vocabulary.families import bundle_folder, load_scorer
@@ -44,8 +44,8 @@ def test_int8_features_are_near_those_of_torch(task):
     rounded, exact = features.extract(answers), replace(features, int8=False).extract(answers)
     for name, block in exact.items():
         error, size = (np.linalg.norm(np.nan_to_num(x)) for x in (rounded[name] - block, block))
-        assert error <= 0.25 * size, name
-    assert rounded["tuned_score"] == pytest.approx(exact["tuned_score"], abs=0.2)
+        assert error <= 0.1 * size, name
+    assert rounded["tuned_score"] == pytest.approx(exact["tuned_score"], abs=0.1)
 
 
 def test_a_pair_is_read_the_same_whatever_its_neighbours():
@@ -64,6 +64,24 @@ def test_a_model_saved_without_int8_keeps_its_arithmetic(tmp_path):
     del manifest["int8"]
     path.write_text(json.dumps(manifest))
     assert not load_scorer(path.parent).features.int8
+
+
+def test_a_rounded_layer_is_kept_and_a_damaged_one_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("ELVA_MODELS", str(tmp_path / "models"))
+    built = []
+
+    def doubled(about):
+        def build():
+            built.append(about)
+            graph = Graph(x=np.float32)
+            return graph.serialized(graph.op("Mul", "x", np.float32(2)))
+
+        return Program.kept(about, build)(x=np.ones(1, np.float32))[0].item()
+
+    assert (doubled("one"), doubled("one"), built) == (2, 2, ["one"])
+    (path,) = (tmp_path / "models" / "int8").iterdir()
+    path.write_bytes(path.read_bytes().replace(np.float32(2).tobytes(), np.float32(3).tobytes()))
+    assert (doubled("one"), doubled("two"), built) == (2, 2, ["one", "one", "two"])
 
 
 def test_damaged_weights_are_the_models_fault(tmp_path):

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -67,7 +68,7 @@ class Scripted(Decoder):
         self._workers, self._engine = 1, SimpleNamespace(whole_window=whole_window)
         self.texts = [first, second]
 
-    def _round(self, pool, clips, hints, margin, options):
+    def _round(self, clips, hints, margin, options):
         text = self.texts.pop(0)
         return [Transcript(text, log_probability=-2, garbled=illegible(text)) for _ in clips]
 
@@ -130,6 +131,19 @@ def test_a_clip_is_heard_the_same_whatever_its_neighbours():
     assert Whisper("tiny").transcribe(clips)[:2] == [
         Whisper("tiny").transcribe([c])[0] for c in clips[:2]
     ]
+
+
+def test_two_threads_get_their_own_transcripts():
+    clips = [np.tile(CLIP, 3), CLIP[:20_000], CLIP[15_000:], CLIP]
+    with ThreadPoolExecutor(2) as pool:
+        together = list(pool.map(lambda clip: Whisper("tiny").transcribe([clip])[0], clips))
+    assert together == Whisper("tiny").transcribe(clips)
+
+
+def test_an_abandoned_recogniser_is_not_started_again():
+    with whisper.abandoning(), pytest.raises(ElvaError, match="was stopped"):
+        Whisper("tiny", device="cpu").transcribe([CLIP])
+    assert whisper._worker._process is None
 
 
 # In a process of its own, since CTranslate2 must not meet torch. Any runner-up counts as close.

@@ -1,13 +1,18 @@
 """One whole run of `elva score`, from responses as read to responses as scored."""
 
+import contextlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from elva import __version__
+from elva.asr.whisper.conversion import is_ready
+from elva.asr.whisper.model import Whisper, abandoning
 from elva.intake.responses import flag_duplicates
 from elva.pipelines.cluster import DaskExecutor
-from elva.pipelines.core import Phase, Pipeline, batched
+from elva.pipelines.core import Executor, Phase, Pipeline, Stage, batched
+from elva.pipelines.speech import Transcribe
 from elva.progress import progress
 from elva.records import Response
 
@@ -46,11 +51,35 @@ class ScoringJob:
         self, phase: Phase, part: Pipeline[Response], responses: Sequence[Response]
     ) -> list[Response]:
         batches = batched(responses, phase.window)
-        done = DaskExecutor(self.scheduler)(part, batches) if self.scheduler else map(part, batches)
         results: list[Response] = []
         size = len(responses)
-        with progress(phase.label, phase.unit, total=size, smoothing=0.1) as bar:
-            for batch in done:
+        with (
+            self._executor(part) as run,
+            progress(phase.label, phase.unit, total=size, smoothing=0.1) as bar,
+        ):
+            for batch in run(part, batches):
                 results += batch
                 bar.update(min(phase.window, size - bar.n))
         return results
+
+    @contextlib.contextmanager
+    def _executor(self, part: Pipeline[Response]) -> Iterator[Executor[Response]]:
+        if self.scheduler:
+            yield DaskExecutor(self.scheduler)
+        elif not all(map(_may_overlap, part.stages)):
+            yield map
+        else:  # one window is read, and waits its turn, while Whisper hears another
+            with ThreadPoolExecutor(2) as pool:
+                try:
+                    yield pool.map
+                except BaseException:
+                    with abandoning():
+                        pool.shutdown(cancel_futures=True)
+                    raise
+
+
+def _may_overlap(stage: Stage[Response]) -> bool:
+    """A user's own code may not expect a second thread, and Ctrl-C cannot stop a download there."""
+    if type(stage) is not Transcribe or type(stage.recognizer) is not Whisper:
+        return False
+    return is_ready(stage.recognizer.model)

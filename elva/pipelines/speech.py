@@ -1,5 +1,6 @@
 """The stage that takes a recording to its transcript."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -32,6 +33,7 @@ from elva.words.lookup import item_for
 MAX_ANSWER_SECONDS = 600
 _SHORTEST_SILENCE = 1.0  # seconds; in less, a child has had no chance to speak
 _SHORTEST_WORD = 0.5
+_READING = threading.Lock()  # a long recording is held whole, so one is read at a time
 # What Whisper writes for noise, having learnt from subtitled videos.
 _STOCK_PHRASES = frozenset(
     ["you", "thank you", "thanks for watching", "thank you for watching", "bye", "gracias"]
@@ -81,18 +83,8 @@ class Transcribe(Stage[Response]):
 
     def process(self, records: Sequence[Response]) -> list[Response]:
         """`records` with their transcripts, their languages and the doubts about their sound."""
-        results = list(records)
-        waiting: dict[int, tuple[list[Floats], list[str]]] = {}
-        for index, record in enumerate(records):
-            assert record.audio is not None
-            try:
-                results[index] = record = replace(record, audio_digest=audio.digest(record.audio))
-                if (heard := self.cache.get(*self._key(record), record.student)) is not None:
-                    results[index] = _applied(record, heard)
-                else:
-                    waiting[index] = self._listen(record)
-            except AudioError as error:
-                results[index] = record.failed(str(error))
+        with _READING:
+            results, waiting = self._read(records)
         clips = [clip for found, _ in waiting.values() for clip in found]
         hints = [
             self.hint(records[index].word, records[index].task)
@@ -106,6 +98,23 @@ class Transcribe(Stage[Response]):
             self.cache.put(*self._key(record), heard, record.student)
             results[index] = _applied(record, heard)
         return results
+
+    def _read(
+        self, records: Sequence[Response]
+    ) -> tuple[list[Response], dict[int, tuple[list[Floats], list[str]]]]:
+        """`records` with what is cached, and for the rest their clips and their sound's doubts."""
+        results, waiting = list(records), {}
+        for index, record in enumerate(records):
+            assert record.audio is not None
+            try:
+                results[index] = record = replace(record, audio_digest=audio.digest(record.audio))
+                if (heard := self.cache.get(*self._key(record), record.student)) is not None:
+                    results[index] = _applied(record, heard)
+                else:
+                    waiting[index] = self._listen(record)
+            except AudioError as error:
+                results[index] = record.failed(str(error))
+        return results, waiting
 
     def _key(self, record: Response) -> tuple[str, str]:
         hint = self.hint(record.word, record.task)

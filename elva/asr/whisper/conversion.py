@@ -32,10 +32,19 @@ def hub_name(name: str) -> str:
     return f"openai/whisper-{size}" if _SIZE.fullmatch(size) else name
 
 
+def _target(name: str) -> Path:
+    source = hub_name(name)
+    return models_folder() / f"{Path(hub.split_name(source)[0]).name}-{hub.revision_of(source)}"
+
+
+def is_ready(name: str) -> bool:
+    """Whether `converted` has nothing to download or convert for `name`."""
+    return (Path(name) / "model.bin").exists() or _target(name).is_dir()
+
+
 def converted(name: str) -> Path:
     """The folder of the int8 model for `name`, which is a size, a hub id or a folder."""
-    source = hub_name(name)
-    target = models_folder() / f"{Path(hub.split_name(source)[0]).name}-{hub.revision_of(source)}"
+    source, target = hub_name(name), _target(name)
     if target.is_dir():
         return target
     checkpoint = hub.fetch(source)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from elva.asr.audio import RATE
 from elva.asr.hints import Hint
 from elva.asr.recognizer import Transcript
 from elva.asr.whisper import languages
-from elva.asr.whisper.engine import FULL_WINDOW, Engine
+from elva.asr.whisper.engine import FULL_WINDOW, Engine, States
 from elva.asr.whisper.generation import Encoded, Generator
 from elva.asr.whisper.legibility import illegible
 from elva.asr.whisper.prompts import obeys, prompts_for
@@ -44,11 +45,12 @@ class Decoder:
     """Transcribes with `engine`, on that many `workers`.
 
     Workers of one thread each are faster than one worker of many, and they round the same way on
-    any number of cores.
+    any number of cores. A second call may come while one is running, and keeps them all busy.
     """
 
     def __init__(self, engine: Engine, workers: int) -> None:
         self._engine, self._workers, self._generator = engine, workers, Generator(engine)
+        self._pool, self._turn = ThreadPoolExecutor(workers), threading.Lock()
 
     def transcribe(
         self, clips: Sequence[Floats], hints: Sequence[Hint | None], options: Decoding
@@ -61,16 +63,15 @@ class Decoder:
             )
 
         results: list[Transcript] = []
-        with ThreadPoolExecutor(self._workers) as pool:
-            for rows in self._rounds(clips, options.margin):
-                results += self._round(pool, clips[rows], hints[rows], options.margin, options)
-            unclear = [row for row, result in enumerate(results) if options.unclear(result)]
-            again = [] if self._engine.whole_window else unclear
-            for part in self._rounds([clips[row] for row in again], options.second_margin):
-                picked = [clips[row] for row in again[part]], [hints[row] for row in again[part]]
-                heard = self._round(pool, *picked, options.second_margin, options)
-                for row, second in zip(again[part], heard, strict=True):
-                    results[row] = _second_hearing(results[row], second)
+        for rows in self._rounds(clips, options.margin):
+            results += self._round(clips[rows], hints[rows], options.margin, options)
+        unclear = [row for row, result in enumerate(results) if options.unclear(result)]
+        again = [] if self._engine.whole_window else unclear
+        for part in self._rounds([clips[row] for row in again], options.second_margin):
+            picked = [clips[row] for row in again[part]], [hints[row] for row in again[part]]
+            heard = self._round(*picked, options.second_margin, options)
+            for row, second in zip(again[part], heard, strict=True):
+                results[row] = _second_hearing(results[row], second)
         # With no text, the clip goes to a person and gets no score.
         return [replace(r, text="") if illegible(r.text) else r for r in results]
 
@@ -86,7 +87,6 @@ class Decoder:
 
     def _round(
         self,
-        pool: ThreadPoolExecutor,
         clips: Sequence[Floats],
         hints: Sequence[Hint | None],
         margin: float,
@@ -94,18 +94,21 @@ class Decoder:
     ) -> list[Transcript]:
         """A CPU encodes fastest one clip at a time. It is the decoder that needs a batch."""
         order = sorted(range(len(clips)), key=lambda row: -len(clips[row]))  # to finish together
-        encoded = pool.map(lambda row: self._engine.encode(clips[row], margin), order)
-        states = dict(zip(order, encoded, strict=True))
+        states: dict[int, States] = {}
 
         def decode(rows: list[int]) -> list[tuple[int, Transcript]]:
-            own, seconds = [states[r] for r in rows], [len(clips[r]) / RATE for r in rows]
+            own, seconds = [states.pop(r) for r in rows], [len(clips[r]) / RATE for r in rows]
             blanks = languages.choose(self._engine, own, seconds, options.language)
             batch, asked = list(map(Encoded, own, seconds, blanks)), [hints[row] for row in rows]
             heard = self._with_hints(batch, self._plain(batch, options), asked)
             return list(zip(rows, self._with_confusions(batch, heard, asked), strict=True))
 
         batches = (order[first :: self._workers] for first in range(min(self._workers, len(order))))
-        decoded = dict(itertools.chain.from_iterable(pool.map(decode, batches)))
+        with self._turn:  # another round is encoded only behind this one's decoding, for memory
+            encoded = self._pool.map(lambda row: self._engine.encode(clips[row], margin), order)
+            states.update(zip(order, encoded, strict=True))
+            decoding = self._pool.map(decode, batches)
+        decoded = dict(itertools.chain.from_iterable(decoding))
         return [decoded[row] for row in range(len(clips))]
 
     def _plain(self, encoded: list[Encoded], options: Decoding) -> list[Transcript]:

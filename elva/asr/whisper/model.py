@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from elva.asr.recognizer import Transcript
 from elva.asr.whisper.conversion import converted, hub_name
 from elva.asr.whisper.decoding import Decoding
 from elva.devices import Device
+from elva.errors import ModelError
 from elva.records import Floats
 
 _GPU_NEEDS = 'Whisper needs an NVIDIA driver, and cuBLAS 12 from `pip install ".[gpu]"`'
@@ -64,11 +65,12 @@ class Whisper:
 
         def ask(device: str) -> list[Transcript]:
             try:
-                return list(_worker.ask(folder, device, clips, hints, options))
+                return list(
+                    _worker.ask(folder, device, clips, hints, options, fragile=device == "cuda")
+                )
             except RuntimeError as error:
                 if device != "cuda":
                     raise
-                _worker.stop()  # what failed on a GPU may hang or keep its memory: start afresh
                 raise RuntimeError(f"{error}; {_GPU_NEEDS}") from error
 
         return _device(self.device).run(ask)
@@ -79,36 +81,54 @@ class Whisper:
 
 
 class _Worker:
-    """Started on first use, and again after a crash."""
+    """Started on first use, and again after a crash. Two threads may have a request in it."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.Lock()
+        self._writing, self._reading = threading.Lock(), threading.Lock()
+        self.abandoned = False
 
-    def ask(self, *request: Any) -> Any:
-        with self._lock:
-            if self._process is None:
-                command = [sys.executable, "-P", "-m", "elva.asr.whisper.worker"]
-                self._process = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_MALLOC | os.environ
-                )
-            assert self._process.stdin and self._process.stdout
-            try:
-                pickle.dump(request, self._process.stdin)
-                self._process.stdin.flush()
-                reply = pickle.load(self._process.stdout)
-            except BaseException as error:
-                self.stop()  # or the next request would be given this one's reply
-                if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                    raise RuntimeError("the speech recogniser crashed") from error
-                raise
+    def ask(self, *request: Any, fragile: bool = False) -> Any:
+        """If `fragile`, a failure ends the process: a GPU's may hang it or keep its memory."""
+        process = None
+        try:
+            with contextlib.ExitStack() as turn:
+                with self._writing:
+                    process = self._started()
+                    assert process.stdin and process.stdout
+                    pickle.dump(request, process.stdin)
+                    process.stdin.flush()
+                    turn.enter_context(self._reading)  # before the next can ask: replies keep order
+                reply = pickle.load(process.stdout)
+        except BaseException as error:
+            self._end(process)  # or the next request would be given this one's reply
+            if self.abandoned:
+                raise ModelError("The speech recogniser was stopped.") from error
+            if isinstance(error, EOFError | OSError | ValueError | pickle.UnpicklingError):
+                raise RuntimeError("the speech recogniser crashed") from error
+            raise
         if isinstance(reply, Exception):
+            self._end(process if fragile else None)
             raise reply
         return reply
 
     def stop(self) -> None:
-        if process := self._process:
-            self._process = None
+        self._end(self._process)
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        if self.abandoned:
+            raise EOFError
+        if not (process := self._process):
+            command = [sys.executable, "-P", "-m", "elva.asr.whisper.worker"]
+            process = self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_MALLOC | os.environ
+            )
+        return process
+
+    def _end(self, process: subprocess.Popen[bytes] | None) -> None:
+        if process:
+            if process is self._process:
+                self._process = None
             with contextlib.suppress(OSError), process:
                 process.kill()
 
@@ -120,6 +140,17 @@ _worker = _Worker()
 def release() -> None:
     """Free Whisper's memory. It loads again when it is next needed."""
     _worker.stop()
+
+
+@contextlib.contextmanager
+def abandoning() -> Iterator[None]:
+    """Make what other threads have asked of Whisper, or ask meanwhile, fail at once."""
+    _worker.abandoned = True
+    try:
+        _worker.stop()
+        yield
+    finally:
+        _worker.abandoned = False
 
 
 @functools.cache

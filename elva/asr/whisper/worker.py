@@ -11,8 +11,10 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import threadpoolctl
 
@@ -53,32 +55,47 @@ def _decoder(folder: str, device: str) -> Decoder:
         ) from error
 
 
-def _answer(request: tuple[Any, ...]) -> Any:
-    if request == ("has_gpu",):
-        import ctranslate2
+def _begin(request: tuple[Any, ...], calls: ThreadPoolExecutor) -> Callable[[], Any]:
+    """Start on `request`, and give what waits for its reply."""
+    try:
+        if request == ("has_gpu",):
+            import ctranslate2
 
-        return ctranslate2.get_cuda_device_count() > 0
-    folder, device, *asked = request
-    return _decoder(folder, device).transcribe(*asked)
+            return ctranslate2.get_cuda_device_count
+        folder, device, *asked = request
+        return calls.submit(_decoder(folder, device).transcribe, *asked).result
+    except Exception as error:
+        return functools.partial(_passed_on, error)
+
+
+def _passed_on(error: Exception) -> Exception:
+    return error if isinstance(error, ModelError) else RuntimeError(repr(error))
+
+
+def _reply(wait: Callable[[], Any], replies: BinaryIO) -> None:
+    try:
+        reply = wait()
+    except Exception as error:
+        reply = _passed_on(error)
+    try:
+        pickle.dump(reply, replies)
+        replies.flush()
+    except OSError:
+        os._exit(0)
 
 
 def serve() -> None:
-    """Answer pickled requests from the parent until it closes the pipe or dies."""
+    """Answer pickled requests from the parent, in their order, until it closes the pipe or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
     # More threads would round the spectrogram differently, and int8 decoding magnifies that.
     threadpoolctl.threadpool_limits(1, "blas")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    calls, replying = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
     try:
         while True:
-            request = pickle.load(sys.stdin.buffer)
-            try:
-                reply = _answer(request)
-            except Exception as error:
-                reply = error if isinstance(error, ModelError) else RuntimeError(repr(error))
-            pickle.dump(reply, replies)
-            replies.flush()
+            replying.submit(_reply, _begin(pickle.load(sys.stdin.buffer), calls), replies)
     except (EOFError, OSError, pickle.UnpicklingError):
         os._exit(0)
 
