@@ -1,122 +1,132 @@
-"""How many answers land on the right item in synthetic two-voice sessions with noise."""
+"""How many answers land on the right item, free of the examiner, in synthetic long recordings."""
 
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 import numpy as np
 import soundfile
 
-from benchmarks.common import DATA
-from benchmarks.synthetic import in_a_room, silence, speak
-from elva import Recording, load_items, read_responses
+from benchmarks.common import DATA, print_table
+from benchmarks.sittings import Phrasings, Question, Setting, Sitting
+from elva import Recording, load_items
 from elva.asr.audio import RATE
-from elva.pipelines.job import ScoringJob
-from elva.pipelines.presets import scoring_pipeline
-from elva.records import Floats
+from elva.asr.vad import DETECTORS, Span
+from elva.asr.whisper.model import Whisper
+from elva.pipelines.sessions import CutSessions
+from elva.pipelines.speech import Transcribe
+from elva.pipelines.stages import DetectDontKnow, MatchItems
+from elva.records import Response, Status
 from elva.training.vocabulary.ratings import read_ratings
+from elva.words import bank
+from elva.words.items import ItemBank
 
-QUESTIONS = {
-    "definition": [
-        "What does {} mean?",
-        "Tell me what {} means.",
-        "Can you tell me what the word {} means?",
-        "The next word is {}. What does it mean?",
-    ],
-    "sentence": [
-        "Use {} in a sentence.",
-        "Can you use the word {} in a sentence?",
-        "Now make a sentence with the word {}.",
-    ],
-}
-Item = tuple[str, str]
+SETTINGS = (
+    Setting("Man and child", ("john", 1.0), ("linda", 1.2)),
+    Setting("Gaps of 0.1-0.4 s", ("linda", 1.0), ("john", 1.25), gap=(0.1, 0.4)),
+    Setting("One voice at two pitches", ("linda", 1.0), ("linda", 1.15)),
+    Setting("A child alone", None, ("linda", 1.2)),
+    Setting("Definitions first", ("john", 1.0), ("linda", 1.25), paired=False),
+    Setting("Woman and child", ("linda", 1.0), ("john", 1.3)),
+)
+VERDICTS = RIGHT, FLAGGED, MISSING, UNNOTICED = "Right", "Wrong, flagged", "No row", "Not flagged"
+_OVERLAP = 0.05  # seconds of the examiner that an answer's span may hold: less than a syllable
 
 
-def record_session(
-    answers: dict[Item, list[str]],
-    count: int,
-    examiner: str,
-    child: str,
-    generator: np.random.Generator,
-) -> tuple[Floats, dict[Item, float | None]]:
-    """A session, and for each item asked the middle of its answer, or None for no response."""
-    parts: list[Floats] = []
-    truth: dict[Item, float | None] = {}
+def material(
+    table: Path | None, generator: np.random.Generator
+) -> tuple[ItemBank, dict[Question, list[str]]]:
+    """A word list, and the English answers that may be given to it."""
+    answers: dict[Question, list[str]] = defaultdict(list)
+    if table:
+        items = load_items()
+        for rating in read_ratings([table], items).rated:
+            if rating.language == "en":
+                answers[rating.answer.item.word, rating.answer.task].append(rating.answer.plain)
+        return items, answers
+    entries = [senses for senses in bank.entries() if senses[0].samples]
+    drawn = (bank.as_item(entries[row]) for row in generator.permutation(len(entries))[:25])
+    items = {item.word: item for item in drawn}
+    for word, item in items.items():
+        for sample in item.written:
+            answers[word, sample.task].append(sample.text.rstrip("."))
+    return items, answers
 
-    def say(text: str, by_child: bool, pause: tuple[float, float]) -> float:
-        sound = 0.5 * speak(text, child, 1.2) if by_child else speak(text, examiner)
-        middle = 0.4 + (sum(map(len, parts)) + len(sound) / 2) / RATE
-        parts.extend([sound, silence(generator.uniform(*pause))])
-        return middle
 
-    for index in generator.permutation(len(answers))[:count]:
-        word, task = item = list(answers)[index]
-        for _ in range(1 + (generator.random() < 0.1)):
-            say(generator.choice(QUESTIONS[task]).format(word), False, (0.4, 1.5))
-        kind = generator.choice(["answer", "echo", "DK", "NR"], p=[0.65, 0.1, 0.15, 0.1])
-        if kind == "echo":
-            say(f"{word}?", True, (0.5, 1.2))
-        if kind == "NR":
-            parts.append(silence(3))
-            truth[item] = None
+def verdict(rows: Sequence[Response], answer: Span | None, examiner: Sequence[Span]) -> str:
+    """How an item's `rows` stand to the true span of its `answer`, which is None for silence."""
+    if len(rows) == 1 and isinstance(audio := rows[0].audio, Recording):
+        cut, status = (audio.start or 0, audio.end or 0), rows[0].status
+        if answer is None:
+            right = status == Status.NR
         else:
-            text = "I don't know." if kind == "DK" else f"{generator.choice(answers[item])}."
-            truth[item] = say(text, True, (0.5, 1.5))
-        if generator.random() < 0.3:
-            say(
-                generator.choice(["Good job.", "Okay.", "Very good, thank you."]), False, (0.4, 1.0)
-            )
-    return in_a_room(parts, generator, noise=0.004), truth
+            whole = _shared(cut, answer) >= 0.8 * (answer[1] - answer[0])
+            clean = sum(_shared(cut, span) for span in examiner) <= _OVERLAP
+            right = whole and clean and status not in (Status.NR, Status.ERROR, Status.UNMATCHED)
+        if right:
+            return RIGHT
+    # Two rows for one item are both sent to review when they are filed.
+    return MISSING if not rows else FLAGGED if len(rows) > 1 or rows[0].reasons else UNNOTICED
+
+
+def _shared(one: Span, other: Span) -> float:
+    return max(0.0, min(one[1], other[1]) - max(one[0], other[0]))
+
+
+def tally(sitting: Sitting, found: Sequence[Response]) -> Counter[str]:
+    """The verdicts on one recording. What went wrong is shown on standard error."""
+    counts = Counter[str]()
+    for question, answer in sitting.answers.items():
+        rows = [row for row in found if (row.word, row.task) == question]
+        counts[result := verdict(rows, answer, sitting.examiner)] += 1
+        counts["Right, flagged"] += result == RIGHT and rows[0].needs_review
+        if result != RIGHT:
+            heard = [(str(row.status), row.transcript) for row in rows]
+            click.echo(f"{sitting.setting.name}, {question}: {result} {heard}", err=True)
+    counts["Other rows"] = sum((row.word, row.task) not in sitting.answers for row in found)
+    return counts
+
+
+def report(counts: dict[str, Counter[str]]) -> None:
+    """Print each setting's verdicts, and their total."""
+    total = sum(counts.values(), Counter[str]())
+    columns = (*VERDICTS, "Right, flagged", "Other rows")
+    rows = [(name, *(each[c] for c in columns)) for name, each in (counts | {"All": total}).items()]
+    print_table(("Recording", *columns), rows)
+    asked = sum(total[name] for name in VERDICTS)
+    print(f"{total[RIGHT]} of {asked} right: {total[RIGHT] / asked:.1%}")
 
 
 @click.command()
-@click.argument("table", type=DATA)
-@click.option("--children", default=4)
-@click.option("--items", "count", default=30)
+@click.argument("table", type=DATA, required=False)
+@click.option("--phrasings", type=DATA, default=Path(__file__).with_name("phrasings.toml"))
+@click.option("--children", default=len(SETTINGS), help="Recordings, each in the next setting.")
+@click.option("--items", "count", default=26, help="Answers in each: two for each word.")
 @click.option("--asr", default="small")
 @click.option("--seed", default=0)
-def main(table: Path, children: int, count: int, asr: str, seed: int) -> None:
-    """TABLE is the ELVA ratings, whose English answers the synthetic children speak."""
-    items, generator = load_items(), np.random.default_rng(seed)
-    answers: dict[Item, list[str]] = {}
-    for rating in read_ratings([table], items).rated:
-        if rating.language == "en":
-            answers.setdefault((rating.answer.item.word, rating.answer.task), []).append(
-                rating.answer.plain
-            )
-    truths = {}
+def main(
+    table: Path | None, phrasings: Path, children: int, count: int, asr: str, seed: int
+) -> None:
+    """TABLE is the ELVA ratings, whose English answers the synthetic children speak.
+
+    Without it, they give the bank's model-written answers to 25 words drawn from the bank.
+    """
+    generator, lines = np.random.default_rng(seed), Phrasings.read(phrasings)
+    items, answers = material(table, generator)
+    settings = [s for s in SETTINGS if s.examiner or lines.alone_definition and lines.alone_sentence]
+    speech = Transcribe(Whisper(asr), DETECTORS["silero"], items=items)
+    pipeline = CutSessions(items, speech) | MatchItems(items) | DetectDontKnow(items)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
         for number in range(children):
-            examiner, child = (("john", "linda"), ("linda", "john"), ("linda", "linda"))[number % 3]
-            samples, truths[str(number)] = record_session(
-                answers, count, examiner, child, generator
-            )
-            soundfile.write(Path(folder) / f"{number}.wav", samples, RATE)
-        found = ScoringJob(scoring_pipeline(items, asr=asr, sessions=True)).run(
-            read_responses(folder)
-        )
-    tally = Counter[str]()
-    for student, truth in truths.items():
-        for item, middle in truth.items():
-            rows = [r for r in found if (r.student, r.word, r.task) == (student, *item)]
-            span = rows[0].audio if len(rows) == 1 else None
-            right = isinstance(span, Recording) and (
-                rows[0].status == "NR"
-                if middle is None
-                else rows[0].status != "NR" and (span.start or 0) < middle < (span.end or 0)
-            )
-            unnoticed = any(not row.needs_review for row in rows)
-            tally[
-                "right" if right else "wrong and not flagged" if unnoticed else "missing or flagged"
-            ] += 1
-            if not right:
-                print(f"  {student} {item}: {[(r.status, r.transcript) for r in rows]}")
-    extra = [r for r in found if (r.word, r.task) not in truths[r.student]]
-    print(f"{dict(tally)}: {tally['right'] / tally.total():.1%} on the right item")
-    print(f"Rows for items not asked: {len(extra)}, {sum(r.needs_review for r in extra)} flagged")
-    for row in extra:
-        print(f"  {row.student} {row.word} {row.task}: {row.transcript} {row.reasons}")
+            sitting = Sitting(settings[number % len(settings)], lines, generator)
+            path = Path(folder) / f"{number}.wav"
+            soundfile.write(path, sitting.record(answers, count // 2), RATE)
+            found = pipeline([Response(student=f"synthetic {number}", audio=Recording(str(path)))])
+            counts[sitting.setting.name] += tally(sitting, found)
+    report(counts)
 
 
 if __name__ == "__main__":

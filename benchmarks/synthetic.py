@@ -16,6 +16,7 @@ VOICES = {
     "linda": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
 }
+LEAD_IN = 0.4  # seconds of room before and after the speech
 
 
 @functools.cache
@@ -50,12 +51,18 @@ def speak(text: str, voice: str, pitch: float = 1.0) -> Floats:
     return 0.5 * audio.load(Waveform(samples, round(rate * pitch))).samples
 
 
+def trimmed(sound: Floats) -> Floats:
+    """`sound` without the silence at its ends."""
+    audible = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())
+    return sound[audible[0] : audible[-1] + 1]
+
+
 def silence(seconds: float) -> Floats:
     return np.zeros(round(seconds * audio.RATE), np.float32)
 
 
 def in_a_room(parts: list[Floats], generator: np.random.Generator, noise: float = 0.003) -> Floats:
     """The parts in a row, over hiss and mains hum."""
-    samples = np.concatenate([silence(0.4), *parts, silence(0.4)])
+    samples = np.concatenate([silence(LEAD_IN), *parts, silence(LEAD_IN)])
     hum = np.sin(2 * np.pi * 60 * np.arange(len(samples)) / audio.RATE)
     return np.asarray(samples + noise * (generator.normal(size=len(samples)) + hum), np.float32)

@@ -180,6 +180,12 @@ MISHEARD = _define(
     About.LABELS,
     "The examiner's question was not heard clearly, so this may be another item.",
 )
+WHICH_TASK = _define(
+    "which_task", About.LABELS, "It is not clear whether this is the definition or the sentence."
+)
+WHICH_WORD = _define(
+    "which_word", About.LABELS, "Nobody asked a question here, so this may be about another word."
+)
 HEARD_AS = _define("heard_as", About.LABELS, "The question was heard as: {}")
 INTERRUPTED = _define(
     "interrupted",

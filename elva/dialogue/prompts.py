@@ -1,5 +1,6 @@
 """Recognise what an examiner says: questions about an item, and praise."""
 
+import functools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -130,6 +131,7 @@ def likeness(heard: str, word: str) -> float:
     )
 
 
+@functools.lru_cache(maxsize=4096)
 def _sound(text: str) -> str:
     """A rough spelling by sound, so that "a rupt" is near "erupt"."""
     text = fold(text).replace(" ", "")

@@ -8,9 +8,13 @@ import numpy as np
 
 from elva.asr import audio, listening, vad
 from elva.asr.recognizer import Transcript
+from elva.asr.speakers import changes, pair
+from elva.asr.speakers.encoder import encoder
 from elva.asr.voices import examiner_likeness, voice_of
-from elva.dialogue.prompts import is_praise, without_closing_praise
-from elva.dialogue.turns import Turn, Utterance, is_question, turns
+from elva.dialogue.mentions import WordList
+from elva.dialogue.prompts import without_closing_praise
+from elva.dialogue.roles import EXAMINERS, leaning
+from elva.dialogue.turns import Turn, Utterance, turns
 from elva.doubts import FAINT, HEARD_AS
 from elva.errors import AudioError
 from elva.pipelines.core import WINDOW, Phase, Stage
@@ -20,6 +24,9 @@ from elva.words.items import ItemBank
 
 _TURN_PAUSE = 0.35
 _LONGEST_WAIT = 30.0
+_RULES = 2  # raise it when a recording would be cut differently, so that no cached cut is reused
+_NO_WORDS = "Speech was found, but no words could be made out."
+_WHOSE = "The only answer here sounds like the examiner. Listen to it."
 
 
 @dataclass
@@ -55,14 +62,15 @@ class CutSessions(Stage[Response]):
         try:
             session = replace(session, audio_digest=audio.digest(source))
             known = [self.speech.hint(word, "") or word for word in sorted(self.items)]
-            key = session.audio_digest, f"{self.speech.settings(source)} {known}"
+            method = _RULES, encoder() is not None
+            key = session.audio_digest, f"{self.speech.settings(source)} {known} {method}"
             if (cuts := self.speech.cache.get(*key, session.student)) is None:
                 cuts = self._cut(session, source)
                 self.speech.cache.put(*key, cuts, session.student)
         except (AudioError, RuntimeError) as error:
             return [session.failed(str(error))]
         if not cuts:
-            return [session.failed("No question about a word was heard in this recording.")]
+            return [session.failed("No word of the list was heard in this recording.")]
         offset = source.start or 0
         answers = []
         for cut in cuts:
@@ -77,17 +85,17 @@ class CutSessions(Stage[Response]):
                 rivals=tuple(cut["rivals"]),
                 language=cut["language"],
             ).flagged(*cut["doubts"])
-            if cut["text"] is None:
-                answer = answer.failed("Speech was found, but no words could be made out.")
-            answers.append(answer)
+            answers.append(answer.failed(cut["failure"]) if cut["failure"] else answer)
         return answers
 
     def _cut(self, session: Response, source: Recording) -> list[dict[str, Any]]:
         sound = audio.load(source)
         activity = vad.Activity.of(sound.samples, self.speech.detector)
         spans = activity.spans(_TURN_PAUSE)
+        if model := encoder():
+            spans = changes.by_speaker(sound.samples, spans, model)
         pieces = vad.excerpts(sound.samples, spans)
-        utterances, voices, sounds = [], [], {}
+        utterances, noises, sounds = [], [], {}
         for first in range(0, len(spans), WINDOW):
             batch = spans[first : first + WINDOW]
             clips = [vad.levelled(piece) for piece in pieces[first : first + WINDOW]]
@@ -96,12 +104,13 @@ class CutSessions(Stage[Response]):
                 doubts = (FAINT,) if activity.peak(span) < vad.SPEECH else ()
                 if joined([transcript], doubts)["text"] != "":  # not noise
                     utterances.append(Utterance(*span, transcript, doubts=doubts))
-                    voices.append(voice_of(clip))
                     sounds[span] = clip
-        found = turns(_with_speakers(utterances, np.array(voices)), self.items)
+                else:
+                    noises.append(span)
+        found = turns(_with_voices(utterances, sound.samples, self.items), self.items)
         self._listen_for_words(found, sounds)
         ends = [turn.start for turn in found[1:]] + [len(sound.samples) / audio.RATE]
-        cuts = [_as_cut(turn, end) for turn, end in zip(found, ends, strict=False)]
+        cuts = [_as_cut(turn, end, spans, noises) for turn, end in zip(found, ends, strict=False)]
         if cuts:
             cuts[-1]["doubts"] += sound.doubts
         return cuts
@@ -133,29 +142,46 @@ class CutSessions(Stage[Response]):
         return [Transcript(**fields | {"rivals": tuple(fields["rivals"])}) for fields in stored]
 
 
-def _with_speakers(utterances: list[Utterance], voices: Floats) -> list[Utterance]:
-    """Questions show the examiner's voice, and what follows them mostly shows the child's."""
-    questions = [row for row, utterance in enumerate(utterances) if is_question(utterance)]
-    replies = [
-        row + 1
-        for row in questions
-        if row + 1 < len(utterances) and row + 1 not in questions
-        if not is_praise(utterances[row + 1].text)
-    ]
-    likeness = examiner_likeness(voices, questions, replies)
-    if likeness is None:
+def _with_voices(utterances: list[Utterance], samples: Floats, items: ItemBank) -> list[Utterance]:
+    """The words show roughly who is who, and the voices learnt from that decide."""
+    known = WordList(items)
+    leanings = np.array([leaning(utterance, known) for utterance in utterances])
+    clips = changes.sounds(samples, [(u.start, u.end) for u in utterances])
+    if model := encoder():
+        seconds = np.array([u.end - u.start for u in utterances])
+        odds = pair.log_odds(model.prints(clips), seconds, leanings)
+    else:
+        rows = (np.flatnonzero(told).tolist() for told in (leanings >= EXAMINERS, leanings < 0))
+        place = examiner_likeness(np.array([voice_of(clip) for clip in clips]), *rows)
+        odds = None if place is None else 8 * (place.clip(0, 1) - 0.5)
+    if odds is None:
         return utterances
-    return [replace(u, examiner=float(x)) for u, x in zip(utterances, likeness, strict=True)]
+    chances = pair.chance(odds).tolist()
+    return [replace(u, examiner=chance) for u, chance in zip(utterances, chances, strict=True)]
 
 
-def _as_cut(turn: Turn, next_question: float) -> dict[str, Any]:
+def _as_cut(
+    turn: Turn, next_question: float, spans: list[vad.Span], noises: list[vad.Span]
+) -> dict[str, Any]:
     doubts = [*turn.doubts, *(doubt for utterance in turn.said for doubt in utterance.doubts)]
     if not turn.word:
         doubts.append(HEARD_AS.naming(turn.asked))
     if turn.said:
-        start, end = turn.said[0].start - vad.PADDING, turn.said[-1].end + vad.PADDING
+        start, end = _padded(turn.said[0].start, turn.said[-1].end, spans)
     else:  # the question and the wait after it, for a reviewer to hear
         start, end = turn.start, min(next_question, turn.end + _LONGEST_WAIT)
+        doubts += [FAINT] if any(start < noise < end for noise, _ in noises) else []
     heard = joined([utterance.heard for utterance in turn.said], [d for d in doubts if d != FAINT])
     heard["doubts"] += [FAINT] if FAINT in doubts else []
-    return {"word": turn.word, "task": turn.task, "start": max(start, 0), "end": end, **heard}
+    failure = _NO_WORDS if heard["text"] is None else ""
+    if turn.said and all(utterance.sounds_like_examiner for utterance in turn.said):
+        failure = _WHOSE  # neither a score nor an NR would be safe
+    times = {"start": max(start, 0), "end": end}
+    return {"word": turn.word, "task": turn.task, "failure": failure, **times, **heard}
+
+
+def _padded(start: float, end: float, spans: list[vad.Span]) -> vad.Span:
+    """Padded no further than halfway to the speech on either side."""
+    before = [(start + min(last, start)) / 2 for first, last in spans if first < start]
+    after = [(end + max(first, end)) / 2 for first, last in spans if last > end + 1e-6]
+    return max([start - vad.PADDING, *before]), min([end + vad.PADDING, *after])

@@ -1,0 +1,1 @@
+"""Who speaks when, by voice alone. No voice print is ever stored."""

@@ -1,0 +1,126 @@
+"""Find the answers in a recording that a child made with no examiner."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from elva.dialogue import cues
+from elva.dialogue.lines import Line, Worth, worth
+from elva.dialogue.mentions import WordList
+from elva.dialogue.topics import OTHER
+from elva.dialogue.utterances import Turn, Utterance
+from elva.doubts import WHICH_TASK, WHICH_WORD
+
+_NEW_ANSWER = 1.0  # seconds of pause
+_DEFINING = re.compile(
+    r"^(\w+ ){0,4}@ (is|are|its|es|like|when|means?|significa|quiere decir)\b|^@$|\bword (is )?@"
+    r"|\bwhat\b.*@"
+)
+_LABEL = re.compile(
+    r"^\W*(\w+\W+){0,3}?(sentence|oraci[oó]n|frase)(\W+(with|for|con)\W+\w+)?(\W+(is|es))?\b\W*",
+    re.I,
+)
+
+
+@dataclass
+class _Answer:
+    word: str
+    task: str = ""
+    firm: bool = False
+    labels: list[Utterance] = field(default_factory=list)  # "The next word is habitat."
+    said: list[Utterance] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def monologue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
+    """One turn for each answer. A child names the word, and mostly defines it first."""
+    answers: list[_Answer] = []
+    end, unfinished = 0.0, False
+    for sentence in (piece for utterance in utterances for piece in _pieces(utterance, known)):
+        last = answers[-1] if answers else None
+        prefer = {answer.word: -10.0 for answer in answers}
+        if last:
+            open_ = sum(answer.word == last.word for answer in answers) < 2
+            prefer[last.word] = 10 if open_ else -10
+        line = Line.of(sentence.text, known, prefer)
+        paused = sentence.start - end >= _NEW_ANSWER
+        if new := _begins(line, answers, paused, unfinished):
+            answers.append(new)
+        if answers:
+            _add(answers[-1], sentence, line, paused and not unfinished)
+        end, unfinished = sentence.end, cues.is_unfinished(line.phrase)
+    _give_tasks(answers)
+    return [_as_turn(answer) for answer in answers]
+
+
+def _pieces(utterance: Utterance, known: WordList) -> list[Utterance]:
+    """Whole, unless a later sentence names a word, and so may begin the next answer."""
+    sentences = utterance.sentences()
+    lines = [Line.of(sentence.text, known) for sentence in sentences]
+    return sentences if any(line.plain for line in lines[1:]) else [utterance]
+
+
+def _begins(line: Line, answers: list[_Answer], paused: bool, unfinished: bool) -> _Answer | None:
+    """The answer that `line` begins, if it does."""
+    last = answers[-1] if answers else None
+    announces = bool(line.word) and bool(line.only_patter or _DEFINING.search(line.phrase))
+    if last and (not last.said or (unfinished and not paused)):
+        moves_on = announces and line.plain and line.word != last.word and line.phrase != "@"
+        return _Answer(line.word) if moves_on else None
+    count = sum(answer.word == last.word for answer in answers) if last else 0
+    if line.word and (not last or line.word != last.word):
+        if not last or announces or paused or count > 1:
+            clear = line.plain and (announces or paused)
+            return _Answer(line.word, doubts=[] if clear else [WHICH_WORD])
+        last.doubts.append(WHICH_WORD)
+    elif last and line.heard and not line.word and line.firm:
+        return _Answer("", doubts=[WHICH_WORD])
+    elif last and (line.task == "sentence" and line.firm or line.word and (paused or count < 2)):
+        return _Answer(last.word)
+    elif last and paused and line.phrase and not cues.is_small_talk(line.phrase.split()):
+        if count < 2 and not unfinished:
+            return _Answer(last.word, doubts=[WHICH_WORD])
+    return None
+
+
+def _add(answer: _Answer, sentence: Utterance, line: Line, paused: bool) -> None:
+    if not answer.firm and not answer.said:
+        answer.firm = line.firm
+        if line.firm or _DEFINING.search(line.phrase):
+            answer.task = line.task if line.firm else "definition"
+    # A label would put the word into a sentence that lacks it.
+    if line.task == "sentence" and line.firm and worth([sentence], answer.word) > Worth.GIVING_UP:
+        text = _LABEL.sub("", sentence.text)
+        sentence = replace(sentence, heard=replace(sentence.heard, text=text or sentence.text))
+        if not text:
+            return answer.labels.append(sentence)
+    announces = line.phrase.endswith("@") and line.only_patter and not cues.praises(line.phrase)
+    if not answer.said and (line.is_question or announces and _DEFINING.search(line.phrase)):
+        answer.labels.append(sentence)
+    elif not answer.said or not (paused and worth([sentence], "") is Worth.SMALL_TALK):
+        answer.doubts += [WHICH_WORD] if answer.said and paused else []
+        answer.said.append(sentence)
+
+
+def _give_tasks(answers: list[_Answer]) -> None:
+    for word in {answer.word for answer in answers}:
+        own = [answer for answer in answers if answer.word == word]
+        if len(own) == 2 and not (own[0].firm and own[1].firm):
+            first, second = own
+            told = first.task if first.firm else OTHER[second.task] if second.firm else ""
+            swapped = not first.task and second.task == "definition"
+            first.task, agreed = told or ("sentence" if swapped else "definition"), bool(first.task)
+            second.task = OTHER[first.task]
+            first.firm = second.firm = bool(told) or agreed
+        for answer in own:
+            answer.task = answer.task or "sentence"
+            answer.doubts += [] if answer.firm else [WHICH_TASK]
+
+
+def _as_turn(answer: _Answer) -> Turn:
+    """A word that is only named is kept as what was said: the child did speak."""
+    said = answer.said or answer.labels
+    doubts = answer.doubts if answer.said else [*answer.doubts, WHICH_WORD]
+    start = (answer.labels or said)[0].start
+    asked = (answer.labels or said)[0].text
+    return Turn(answer.word, answer.task, start, said[0].start, asked, said, doubts)

@@ -1,0 +1,105 @@
+"""Find the list word that a sentence is about, wherever it stands and however it was heard."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from elva.dialogue.cues import PATTER
+from elva.dialogue.prompts import likeness
+from elva.text import is_form_of, words
+from elva.words.items import Item
+
+LIKE = 66  # the likeness that is enough where a list word is expected
+_VERY_LIKE = 82  # and anywhere else
+_PLAIN = 90
+_LEADS_TO_A_WORD = re.compile(
+    r"\b(word|word is|one is|does|what is|whats|how about|what about|define|explain|use|using"
+    r"|meaning of|definition of|sentence (with|for)|palabra( es)?|significa|decir|que es|usa"
+    r"|(oracion|frase) con)( an?| to| the| una?)?$"
+)
+_FOLLOWS_A_WORD = re.compile(r"(means?|in(to)? an? sentence|en una)\b")
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Tokens `start:end` of a sentence, which are `word`, or an unknown word if that is empty."""
+
+    word: str
+    start: int
+    end: int
+    likeness: float = 0
+
+    @property
+    def plain(self) -> bool:
+        """Whether it was heard clearly."""
+        return self.likeness >= _PLAIN
+
+
+class WordList:
+    """The words that may be asked. Given items, it knows their Spanish forms too."""
+
+    def __init__(self, known: Collection[str]) -> None:
+        given = known if isinstance(known, Mapping) else {}
+        self.items: dict[str, Item] = {w: given.get(w) or Item(w, ()) for w in known if words(w)}
+
+    def is_used(self, word: str, text: str) -> bool:
+        """Whether `text` has `word` in any form."""
+        return word in self.items and any(self.items[word].mentions(words(text)))
+
+    def subject(self, tokens: Sequence[str], prefer: Mapping[str, float]) -> Mention | None:
+        """The word that `tokens` are about. `prefer` tips the balance where they have several."""
+        best: dict[str, tuple[float, Mention]] = {}
+        for mention in self._mentions(tokens):
+            placed = _is_placed(tokens, mention.start, mention.end)
+            rank = mention.likeness + 20 * placed + prefer.get(mention.word, 0)
+            rank += mention.end - mention.start + mention.start / 100  # `food chain`, not `food`
+            if rank > best.get(mention.word, (0,))[0]:
+                best[mention.word] = rank, mention
+        if not best:
+            return _unknown(tokens)
+        (rank, first), *others = sorted(best.values(), key=lambda each: -each[0])
+        apart = (r for r, m in others if m.end <= first.start or first.end <= m.start)
+        rival = max(apart, default=0) > rank - 5
+        return Mention(first.word, first.start, first.end, LIKE) if rival else first
+
+    def _mentions(self, tokens: Sequence[str]) -> Iterator[Mention]:
+        few = sum(token not in PATTER for token in tokens) <= 2
+        for start in range(len(tokens)):
+            for end in range(start + 1, min(start + 4, len(tokens)) + 1):
+                run, placed = tokens[start:end], _is_placed(tokens, start, end)
+                common = sum(token in PATTER for token in run)
+                for word, item in self.items.items():
+                    if common == len(run):  # a list may hold `describe`, or `sentence`
+                        if (placed or len(run) > 1) and list(run) == words(word):
+                            yield Mention(word, start, end, _PLAIN)
+                    elif score := _as_written(run, item):
+                        yield Mention(word, start, end, score)
+                    elif common <= 1 and len(run) <= 3:
+                        score = likeness(" ".join(run), word)
+                        if score >= (LIKE if placed or few else _VERY_LIKE):
+                            yield Mention(word, start, end, min(score, _PLAIN - 1))
+
+
+def _as_written(run: Sequence[str], item: Item) -> float:
+    own = words(item.word)
+    if "".join(run) == "".join(own):
+        return 100
+    if len(run) == len(own) and item.is_used_in(run):
+        return 95
+    if len(run) == len(own) == 1 and is_form_of(run[0], own[0]):
+        return _VERY_LIKE
+    return _VERY_LIKE if " ".join(run) in item.spanish else 0
+
+
+def _is_placed(tokens: Sequence[str], start: int, end: int) -> bool:
+    """Whether these tokens stand where a word that is asked about does."""
+    before, after = " ".join(tokens[:start]), " ".join(tokens[end:])
+    return bool(_LEADS_TO_A_WORD.search(before) or _FOLLOWS_A_WORD.match(after))
+
+
+def _unknown(tokens: Sequence[str]) -> Mention | None:
+    rare = [index for index, token in enumerate(tokens) if token not in PATTER]
+    for index in rare:
+        if _is_placed(tokens, index, index + 1):
+            return Mention("", index - (index - 1 in rare), index + 1 + (index + 1 in rare))
+    return None
