@@ -104,10 +104,13 @@ class Sitting:
 
     def _alone(self, word: str, task: str, answer: str) -> None:
         line = str(self.generator.choice(getattr(self.phrasings, f"alone_{task}")))
-        *before, last = line.replace("{word}", word).split("|")
-        for part in before:
-            self._reply(part.replace("{answer}", answer), (0.5, 1.3))
-        self.answers[word, task] = self._reply(last.replace("{answer}", answer), (1.0, 3.0))
+        parts = line.replace("{word}", word).split("|")
+        for number, part in enumerate(parts, 1):
+            text = part.replace("{answer}", answer)
+            start, end = self._reply(text, (0.5, 1.3) if number < len(parts) else (1.0, 3.0))
+            if "{answer}" in part:  # at an even pace, without the words around it
+                pace, first = (end - start) / len(text), part.index("{answer}")
+                self.answers[word, task] = start + first * pace, start + (first + len(answer)) * pace
 
     def _hesitant(self, answer: str) -> str:
         tokens = answer.split()

@@ -3,21 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
 from elva.dialogue import cues
 from elva.dialogue.lines import Line, Worth, worth
 from elva.dialogue.mentions import WordList
-from elva.dialogue.topics import OTHER
-from elva.dialogue.utterances import Turn, Utterance
+from elva.dialogue.tasks import OTHER
+from elva.dialogue.utterances import WAIT, Turn, Utterance
 from elva.doubts import WHICH_TASK, WHICH_WORD
 
 _NEW_ANSWER = 1.0  # seconds of pause
-_DEFINING = re.compile(
-    r"^(\w+ ){0,4}@ (is|are|its|es|like|when|means?|significa|quiere decir)\b|^@$|\bword (is )?@"
-    r"|\bwhat\b.*@"
-)
+_TRAILING = re.compile(r"\b(means|like|when|and|because|significa|como|cuando|porque)$")
 _LABEL = re.compile(
-    r"^\W*(\w+\W+){0,3}?(sentence|oraci[oó]n|frase)(\W+(with|for|con)\W+\w+)?(\W+(is|es))?\b\W*",
+    r"^\W*(\w+\W+){0,3}?(sentences?|oraci[oó]n|frase)(\W+(with|for|con)\W+\w+)?(\W+(is|es))?\b\W*",
     re.I,
 )
 
@@ -31,6 +29,10 @@ class _Answer:
     said: list[Utterance] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
+    @property
+    def speech(self) -> list[Utterance]:
+        return [*self.labels, *self.said]
+
 
 def monologue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
     """One turn for each answer. A child names the word, and mostly defines it first."""
@@ -39,16 +41,22 @@ def monologue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
     for sentence in (piece for utterance in utterances for piece in _pieces(utterance, known)):
         last = answers[-1] if answers else None
         prefer = {answer.word: -10.0 for answer in answers}
+        open_ = last is not None and sum(answer.word == last.word for answer in answers) < 2
         if last:
-            open_ = sum(answer.word == last.word for answer in answers) < 2
             prefer[last.word] = 10 if open_ else -10
-        line = Line.of(sentence.text, known, prefer)
-        paused = sentence.start - end >= _NEW_ANSWER
+        line = Line.of(re.sub(r"(?i)\b(my sentence)s\b", r"\1 is", sentence.text), known, prefer)
+        if not line.plain and open_ and line.word != answers[-1].word and not _announces(line):
+            line = replace(line, word="")  # only a little like a list word
+        if line.firm and line.task == "sentence" and not _labels(sentence, line):
+            line = replace(line, task="", firm=False)  # "I use measure at home"
+        paused = sentence.start - end >= (WAIT if unfinished else _NEW_ANSWER)
         if new := _begins(line, answers, paused, unfinished):
             answers.append(new)
         if answers:
-            _add(answers[-1], sentence, line, paused and not unfinished)
-        end, unfinished = sentence.end, cues.is_unfinished(line.phrase)
+            _add(answers[-1], sentence, line, paused)
+        end = sentence.end
+        unfinished = cues.is_unfinished(line.phrase) or bool(_TRAILING.search(line.phrase))
+    answers = [a for _, run in groupby(answers, lambda a: a.word) for a in _two_at_most([*run])]
     _give_tasks(answers)
     return [_as_turn(answer) for answer in answers]
 
@@ -60,12 +68,21 @@ def _pieces(utterance: Utterance, known: WordList) -> list[Utterance]:
     return sentences if any(line.plain for line in lines[1:]) else [utterance]
 
 
+def _labels(sentence: Utterance, line: Line) -> bool:
+    return line.only_patter or bool(_LABEL.match(sentence.text))
+
+
+def _announces(line: Line) -> bool:
+    return bool(line.word) and (line.only_patter or cues.defines(line.phrase))
+
+
 def _begins(line: Line, answers: list[_Answer], paused: bool, unfinished: bool) -> _Answer | None:
     """The answer that `line` begins, if it does."""
     last = answers[-1] if answers else None
-    announces = bool(line.word) and bool(line.only_patter or _DEFINING.search(line.phrase))
+    announces = _announces(line)
     if last and (not last.said or (unfinished and not paused)):
-        moves_on = announces and line.plain and line.word != last.word and line.phrase != "@"
+        moves_on = announces and line.plain and line.word != last.word
+        moves_on = moves_on and (paused or line.phrase != "@")
         return _Answer(line.word) if moves_on else None
     count = sum(answer.word == last.word for answer in answers) if last else 0
     if line.word and (not last or line.word != last.word):
@@ -86,7 +103,7 @@ def _begins(line: Line, answers: list[_Answer], paused: bool, unfinished: bool) 
 def _add(answer: _Answer, sentence: Utterance, line: Line, paused: bool) -> None:
     if not answer.firm and not answer.said:
         answer.firm = line.firm
-        if line.firm or _DEFINING.search(line.phrase):
+        if line.firm or cues.defines(line.phrase):
             answer.task = line.task if line.firm else "definition"
     # A label would put the word into a sentence that lacks it.
     if line.task == "sentence" and line.firm and worth([sentence], answer.word) > Worth.GIVING_UP:
@@ -95,11 +112,23 @@ def _add(answer: _Answer, sentence: Utterance, line: Line, paused: bool) -> None
         if not text:
             return answer.labels.append(sentence)
     announces = line.phrase.endswith("@") and line.only_patter and not cues.praises(line.phrase)
-    if not answer.said and (line.is_question or announces and _DEFINING.search(line.phrase)):
+    if not answer.said and (line.is_question and line.only_patter or announces and cues.defines(line.phrase)):
         answer.labels.append(sentence)
     elif not answer.said or not (paused and worth([sentence], "") is Worth.SMALL_TALK):
         answer.doubts += [WHICH_WORD] if answer.said and paused else []
         answer.said.append(sentence)
+
+
+def _two_at_most(run: list[_Answer]) -> list[_Answer]:
+    """A word has two tasks, so the shortest pauses among more answers were hesitations."""
+    while len(run) > len(OTHER) and run[0].word:
+        _, index = min(
+            ((two.firm, two.speech[0].start - one.speech[-1].end), index)
+            for index, (one, two) in enumerate(pairwise(run))
+        )
+        run[index].said += run.pop(index + 1).said
+        run[index].doubts.append(WHICH_TASK)
+    return run
 
 
 def _give_tasks(answers: list[_Answer]) -> None:
@@ -121,6 +150,5 @@ def _as_turn(answer: _Answer) -> Turn:
     """A word that is only named is kept as what was said: the child did speak."""
     said = answer.said or answer.labels
     doubts = answer.doubts if answer.said else [*answer.doubts, WHICH_WORD]
-    start = (answer.labels or said)[0].start
-    asked = (answer.labels or said)[0].text
-    return Turn(answer.word, answer.task, start, said[0].start, asked, said, doubts)
+    first = answer.speech[0]
+    return Turn(answer.word, answer.task, first.start, said[0].start, first.text, said, doubts)

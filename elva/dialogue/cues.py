@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from elva.dialogue.prompts import likeness
+
 # Words that any test is run with. What is left of a sentence without them is its subject.
 PATTER = frozenset(
     """a about again ahead all almost already alright also am an and another answer any anything
@@ -41,20 +43,22 @@ _REQUEST = re.compile(
     r"|define|(?<!good )(?<!nice )try|think|need|want|id|would|can you|could you|please|lets|now"
     r"|next|time|turn|how about|what about|whats|what (is|does|do|are)|do you|have you|dime|dame"
     r"|di|haz|pon\w*|usa\w*|explica\w*|cuenta\w*|inventa|intenta|quiero|puedes|ahora|siguiente"
-    r"|vamos|favor|que (es|significa|quiere))\b"
+    r"|vamos|favor|(in|into|and) a sentence(?<!used @ in a sentence)|que (es|significa|quiere))\b"
 )
-_SENTENCE = re.compile(r"\b([sc]ent[ae]n(ce|se|ts|t)|oracion|frase|enunciado)\b")
+_SENTENCE = re.compile(r"\b(?<!\bno )(?<!not a )([sc]ent[ae]n(ce|se|ts|t)|an? sentences|oracion|frase|enunciado)\b")
 _USE = re.compile(
-    r"\b(?<!good )(?<!nice )(?<!great )(us(e|ing)|usa(r|ndo|rias)?(l[ao])?|utiliza\w*)\b"
+    r"\b(?<!good )(?<!nice )(?<!great )(?<!people )(?<!\bwe )(?<!they )"
+    r"(us(e|ing)|usa(r|ndo|rias)?(l[ao])?|utiliza\w*)\b"
     r"(?! (of|your|tus)\b)|@ in it\b|\bin action\b"
     r"|\b(say|tell|make|something|di|dime|algo)\b.* (with|has|uses|includes|con)"
     r" (the word |la palabra )?(@|it\b|(that|this|the|the same|esa) (word|palabra))"
 )
+_USE_IT = re.compile(r"\b(us(e|ing)|usa\w*) (the word |la palabra )?(@|it\b|th(at|is) word)")
 _MEANING = re.compile(
-    r"\b(mean|means|meaning|meant|defin\w+|explain|describe|own words|significa\w*|quiere decir"
+    r"\b((?<!what you )mean|means|meaning|meant|defin\w+|explain|describe|own words|significa\w*|quiere decir"
     r"|explica\w*)\b"
 )
-_ABOUT_USE = re.compile(r"\b(examples?|story|phrase|ejemplo|sentences|oraciones|frases)\b")
+_ABOUT_USE = re.compile(r"\b(examples?|a (\w+ )?story|make (\w+ )?up|phrase|ejemplo|sentences|oraciones|frases)\b")
 _ABOUT_MEANING = re.compile(
     r"\b(whats|what (is|are|does|kind)|who is|know|heard|understand|tell me about|que es|conoces"
     r"|sabes|escuchado)\b|\bwhat\b.*\b(is|are)$"
@@ -65,9 +69,16 @@ _PROBING = re.compile(
     r"\b(more|else|go on|keep going|why|again|louder|repeat|mas|por que|otra vez|repite)\b"
 )
 _UNFINISHED = re.compile(
-    r"\b(with|does|is|about|for|of|use|using|the|an?|the word|has|uses|means|like|when|and|to"
+    r"\b(with|does|is|about|for|of|use|using|the|an?|the word|has|uses|to"
     r"|define|con|palabra|es|usa|de|la|una?)$"
 )
+_MOVING_ON = re.compile(r"\b(now|this time|your turn|next|ahora)\b|^(\w+ )?(and|then|y)\b")
+_OPENING = re.compile(
+    r"((an?|the|to|i|think|so|and|for|ok|okay|well|now|next|one|number \w+|una?|el|la|creo|que) )*"
+    r"@($| (i think )?(is|are|its|thats|es|like|when)\b)"
+)
+_DEFINING = re.compile(r"@ (\w+ ){0,2}(means?|significa|quiere decir)\b|\bword (is )?@|\bwhat\b.*@")
+_IN_GENERAL = re.compile(r"^[^@]*\b(words|they|them|palabras)\b(?<!own words)(?<!your words)[^@]*$")
 _TO_A_CHILD = frozenset("you your youre youve lets we were tu te vamos puedes".split())
 _SMALL_TALK = frozenset(
     """yes yeah yep yup ok okay alright sure bye goodbye hi hello thanks thank you youre welcome
@@ -84,11 +95,23 @@ def task_of(phrase: str) -> tuple[str, bool]:
     if _SENTENCE.search(phrase):
         return "sentence", True
     use, meaning = _USE.search(phrase), _MEANING.search(phrase)
-    if use or meaning:
-        return "definition" if meaning else "sentence", not use
-    if _ABOUT_USE.search(phrase):
+    if _IN_GENERAL.search(phrase) and not points_back(phrase):
+        return "", False
+    if use and meaning:  # "Now that you know what it means, use it"
+        return "sentence" if use.start() > meaning.start() else "definition", False
+    if meaning:
+        return "definition", True
+    if use:
+        return "sentence", bool(_USE_IT.search(phrase))
+    if _ABOUT_USE.search(phrase) or _may_be_misheard(phrase):
         return "sentence", False
     return "definition" if _ABOUT_MEANING.search(phrase) else "", False
+
+
+def _may_be_misheard(phrase: str) -> bool:
+    """Whether `phrase` ends in something like "a sentence"."""
+    last = re.search(r"\b(?:a|the|in|and) ([sc]\w{4,})( please)?$", phrase)
+    return last is not None and last[1] not in PATTER and likeness(last[1], "sentence") >= 55
 
 
 def asks(phrase: str, question_mark: bool) -> bool:
@@ -118,6 +141,21 @@ def points_back(phrase: str) -> bool:
 def probes(phrase: str) -> bool:
     """Whether `phrase` asks for more of the same answer."""
     return bool(_PROBING.search(phrase))
+
+
+def moves_on(phrase: str) -> bool:
+    """Whether `phrase` turns to something new."""
+    return bool(_MOVING_ON.search(phrase))
+
+
+def opens_with_word(phrase: str) -> bool:
+    """Whether `phrase` is the word alone, or begins to say what it is."""
+    return bool(_OPENING.match(phrase))
+
+
+def defines(phrase: str) -> bool:
+    """Whether a child who says `phrase` names the word so as to give its meaning."""
+    return opens_with_word(phrase) or bool(_DEFINING.search(phrase))
 
 
 def is_unfinished(phrase: str) -> bool:

@@ -40,6 +40,11 @@ class Exchange:
         return any(line.asks for _, line in self.spoken)
 
     @property
+    def reply(self) -> str:
+        """The child's words."""
+        return " ".join(utterance.text for utterance in self.said)
+
+    @property
     def worth(self) -> Worth:
         """What the reply amounts to."""
         return worth(self.said, self.word)
@@ -61,8 +66,8 @@ class Exchange:
         if self.firm and line.firm and line.asks and line.task != self.task:
             return False
         if self.word and line.word and line.word != self.word:
-            return not line.plain and not line.firm and self.plain
-        if self.word and line.heard and not line.word and line.firm:
+            return self.plain and not (line.plain or line.task)
+        if self.word and line.heard and not line.word and (line.firm or line.task and line.questions):
             return False
         # "Now use it in a sentence" is about the last word, even if the next one follows at once.
         return not (line.heard and not self.heard and self.task and cues.points_back(self.phrase))
@@ -71,20 +76,23 @@ class Exchange:
         """Take in the examiner's next `sentence`, which reads as `line`."""
         completes = bool(self.spoken) and self.is_unfinished
         self.spoken.append((sentence, line))
-        named = line.plain or line.asks or line.only_patter or completes
+        named = line.plain or line.asks or completes or (line.only_patter and _announces(line))
         if line.heard and named and not self.plain and (line.word or not self.word):
             self.word, self.heard, self.plain = line.word, line.heard, line.plain
             # A task from before the word may have been the end of some instructions.
-            self.firm = self.firm and (completes or line.phrase == "@")
+            self.firm = self.firm and (completes or not cues.requests(line.phrase))
         if line.task and line.asks and not self.firm and (line.firm or self.task != "sentence"):
             self.task, self.firm = line.task, line.firm
+
+
+Topic = list[Exchange]  # a run of exchanges about one word
 
 
 def exchanges(speech: Sequence[tuple[Utterance, bool]], known: WordList) -> list[Exchange]:
     """The exchanges in `speech`, whose utterances each come with whether it is the examiner's."""
     found: list[Exchange] = []
     asked: dict[str, float] = {}
-    reply = ""
+    reply = last = ""
     for utterance, by_examiner in speech:
         if found and not found[-1].said:
             found[-1].wait = utterance.start - found[-1].spoken[-1][0].end
@@ -95,7 +103,7 @@ def exchanges(speech: Sequence[tuple[Utterance, bool]], known: WordList) -> list
             continue
         for place, sentence in enumerate(utterance.sentences()):
             line = Line.of(sentence.text, known, asked)
-            if line.word and not line.asks and _remarks(line, reply, known):
+            if line.word and not line.asks and _remarks(line, reply, last, known):
                 line = Line(line.phrase, "", "", False, "", False, False)
             if place:
                 found[-1].wait = 0
@@ -103,11 +111,18 @@ def exchanges(speech: Sequence[tuple[Utterance, bool]], known: WordList) -> list
                 found.append(Exchange())
             found[-1].add(sentence, line)
             found[-1].wait = math.inf
-            asked |= {line.word: -10} if line.plain else {}
+            if line.plain:
+                asked[line.word], last = -10, line.word
         reply = ""
     return found
 
 
-def _remarks(line: Line, reply: str, known: WordList) -> bool:
-    """Whether the examiner only picks up a word from the child's `reply`."""
+def _announces(line: Line) -> bool:
+    return bool(line.word) or line.phrase.endswith("is @")
+
+
+def _remarks(line: Line, reply: str, last: str, known: WordList) -> bool:
+    """Whether the examiner only comments on the `last` word, or on one in the child's `reply`."""
+    if line.word == last:
+        return bool(reply) and line.phrase != "@"
     return known.is_used(line.word, reply) and "word" not in line.phrase.split()

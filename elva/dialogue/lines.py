@@ -7,6 +7,7 @@ from enum import IntEnum
 from elva.dialogue import cues
 from elva.dialogue.dont_know import Reply, classify
 from elva.dialogue.mentions import WordList
+from elva.dialogue.prompts import is_praise
 from elva.dialogue.utterances import Utterance
 from elva.text import words
 
@@ -36,6 +37,9 @@ class Line:
     @classmethod
     def of(cls, text: str, known: WordList, prefer: Mapping[str, float] | None = None) -> "Line":
         """The reading of `text`, by the `known` words, of which some it may `prefer`."""
+        lead, _, rest = text.partition(",")
+        if words(rest) and is_praise(lead):  # "Good, sentence" is not "Good sentence"
+            text = rest
         tokens, word, heard, plain = words(text), "", "", False
         if named := known.subject(tokens, prefer or {}):
             word, heard, plain = named.word, " ".join(tokens[named.start : named.end]), named.plain

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from elva.dialogue import cues
 from elva.dialogue.cues import PATTER
 from elva.dialogue.prompts import likeness
 from elva.text import is_form_of, words
@@ -13,7 +14,7 @@ LIKE = 66  # the likeness that is enough where a list word is expected
 _VERY_LIKE = 82  # and anywhere else
 _PLAIN = 90
 _LEADS_TO_A_WORD = re.compile(
-    r"\b(word|word is|one is|does|what is|whats|how about|what about|define|explain|use|using"
+    r"\b((?<!\ba )word|word is|one is|does|what is|whats|how about|what about|define|explain|use|using"
     r"|meaning of|definition of|sentence (with|for)|palabra( es)?|significa|decir|que es|usa"
     r"|(oracion|frase) con)( an?| to| the| una?)?$"
 )
@@ -51,9 +52,10 @@ class WordList:
         best: dict[str, tuple[float, Mention]] = {}
         for mention in self._mentions(tokens):
             placed = _is_placed(tokens, mention.start, mention.end)
-            rank = mention.likeness + 20 * placed + prefer.get(mention.word, 0)
+            rank = mention.likeness + (20 if mention.plain else 8) * placed + prefer.get(mention.word, 0)
             rank += mention.end - mention.start + mention.start / 100  # `food chain`, not `food`
-            if rank > best.get(mention.word, (0,))[0]:
+            earlier = best.get(mention.word)
+            if not earlier or (mention.plain, rank) > (earlier[1].plain, earlier[0]):
                 best[mention.word] = rank, mention
         if not best:
             return _unknown(tokens)
@@ -63,20 +65,20 @@ class WordList:
         return Mention(first.word, first.start, first.end, LIKE) if rival else first
 
     def _mentions(self, tokens: Sequence[str]) -> Iterator[Mention]:
-        few = sum(token not in PATTER for token in tokens) <= 2
         for start in range(len(tokens)):
             for end in range(start + 1, min(start + 4, len(tokens)) + 1):
                 run, placed = tokens[start:end], _is_placed(tokens, start, end)
                 common = sum(token in PATTER for token in run)
                 for word, item in self.items.items():
                     if common == len(run):  # a list may hold `describe`, or `sentence`
-                        if (placed or len(run) > 1) and list(run) == words(word):
+                        stands_out = placed or len(run) > 1 or _leads(tokens, start, end)
+                        if stands_out and list(run) == words(word):
                             yield Mention(word, start, end, _PLAIN)
                     elif score := _as_written(run, item):
                         yield Mention(word, start, end, score)
                     elif common <= 1 and len(run) <= 3:
                         score = likeness(" ".join(run), word)
-                        if score >= (LIKE if placed or few else _VERY_LIKE):
+                        if score >= (LIKE if placed or _leads(tokens, start, end) else _VERY_LIKE):
                             yield Mention(word, start, end, min(score, _PLAIN - 1))
 
 
@@ -95,6 +97,12 @@ def _is_placed(tokens: Sequence[str], start: int, end: int) -> bool:
     """Whether these tokens stand where a word that is asked about does."""
     before, after = " ".join(tokens[:start]), " ".join(tokens[end:])
     return bool(_LEADS_TO_A_WORD.search(before) or _FOLLOWS_A_WORD.match(after))
+
+
+def _leads(tokens: Sequence[str], start: int, end: int) -> bool:
+    """Whether these tokens are said alone or begin a definition, and are not praise or a task."""
+    phrase, own = " ".join([*tokens[:start], "@", *tokens[end:]]), " ".join(tokens[start:end])
+    return cues.opens_with_word(phrase) and not cues.praises(own) and not cues.task_of(own)[1]
 
 
 def _unknown(tokens: Sequence[str]) -> Mention | None:

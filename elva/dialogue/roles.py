@@ -13,6 +13,7 @@ from elva.doubts import WHO_SPOKE
 
 EXAMINERS = 2.0  # a leaning from which words are plainly an examiner's
 _SURE = 2.5
+_ANNOUNCING = frozenset("word next one lets try now palabra siguiente ahora".split())
 
 
 def leaning(utterance: Utterance, known: WordList) -> float:
@@ -32,10 +33,11 @@ def _leaning(sentence: Utterance, known: WordList) -> float:
         return -3
     if line.is_question:
         return 3
-    if line.only_patter and (line.word and tokens[-1] == "@" or line.questions and len(tokens) > 1):
+    announces = tokens[-1] == "@" and not _ANNOUNCING.isdisjoint(tokens)
+    if line.only_patter and (announces or (line.questions and len(tokens) > 1)):
         return EXAMINERS
-    if line.only_patter and line.asks:
-        return 1.5
+    if line.only_patter and (line.asks or len(tokens) > 2):
+        return 1.5 if line.asks else 0.8
     return 1 if cues.is_patter(tokens) or (line.word and line.questions) else -1.5
 
 
@@ -46,7 +48,8 @@ def speakers(utterances: Sequence[Utterance], known: WordList) -> list[tuple[Utt
     found: list[tuple[Utterance, bool]] = []
     word, awaited = "", False
     for index, (piece, line) in enumerate(zip(pieces, lines, strict=True)):
-        odds = _by_voice(piece) + leaning(piece, known)
+        lean = leaning(piece, known)
+        odds = _by_voice(piece) + lean
         after_examiner = bool(found) and found[-1][1]
         if after_examiner and cues.is_unfinished(lines[index - 1].phrase) and line.word:
             odds += 3  # the rest of a question
@@ -60,7 +63,7 @@ def speakers(utterances: Sequence[Utterance], known: WordList) -> list[tuple[Utt
             awaited = line.asks or bool(line.word) or (awaited and not cues.praises(line.phrase))
         else:
             awaited = awaited and worth([piece], word) < Worth.GIVING_UP
-        if piece.examiner is None or abs(odds) < _SURE:
+        if piece.examiner is None or abs(odds) < _SURE or (odds < 0 and lean >= EXAMINERS):
             piece = replace(piece, doubts=(*piece.doubts, WHO_SPOKE))
         found.append((piece, odds > 0))
     return found
@@ -82,5 +85,5 @@ def _unmixed(utterance: Utterance, known: WordList) -> Iterator[Utterance]:
         yield utterance
     else:
         for sentence, lean in zip(sentences, leanings, strict=True):
-            kept = utterance.sounds_like_child and lean < EXAMINERS
+            kept = not utterance.sounds_like_child or lean < EXAMINERS
             yield sentence if kept else replace(sentence, examiner=None)

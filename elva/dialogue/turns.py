@@ -1,5 +1,7 @@
 """Work out who said what in a long recording, and which item each answer belongs to."""
 
+import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import groupby
 
@@ -10,9 +12,10 @@ from elva.dialogue.lines import Line, Worth
 from elva.dialogue.mentions import WordList
 from elva.dialogue.prompts import is_praise
 from elva.dialogue.roles import leaning, speakers
-from elva.dialogue.topics import settled
+from elva.dialogue.tasks import give_tasks
+from elva.dialogue.topics import by_word
 from elva.dialogue.utterances import WAIT, Turn, Utterance
-from elva.doubts import INTERRUPTED, NO_PAUSE, WHO_SPOKE
+from elva.doubts import INTERRUPTED, MISHEARD, NO_PAUSE, WHICH_TASK, WHO_SPOKE
 
 __all__ = ["Turn", "Utterance", "is_question", "turns"]
 
@@ -31,12 +34,21 @@ def turns(utterances: Sequence[Utterance], known: Collection[str]) -> list[Turn]
     """
     listed = WordList(known)
     speech = speakers(utterances, listed)
-    topics = settled(exchanges(speech, listed), listed)
+    topics = by_word(exchanges(speech, listed), listed)
+    give_tasks(topics, listed)
     found = [
         _turn(list(run), listed)
         for topic in topics
         for _, run in groupby(topic, key=lambda each: each.task)
     ]
+    # Chatter can sound like a word. It is no question if that item was plainly asked elsewhere.
+    plain = {(turn.word, turn.task) for turn in found if MISHEARD not in turn.doubts}
+    found = [
+        turn
+        for turn in found
+        if turn.said or MISHEARD not in turn.doubts or (turn.word, turn.task) not in plain
+    ]
+    _doubt_lone_tasks(found)
     # A teacher may start a child off, and then leave.
     own = [utterance for utterance in utterances if not utterance.sounds_like_examiner]
     if any(utterance.sounds_like_examiner for utterance in utterances):
@@ -44,7 +56,17 @@ def turns(utterances: Sequence[Utterance], known: Collection[str]) -> list[Turn]
     else:
         asked = {t[0].word for t in topics if any(_is_asked(each) for each in t)}
     alone = monologue(own, listed)
+    _doubt_lone_tasks(alone)
     return alone if 2 * len(asked) < len({turn.word for turn in alone}) else found
+
+
+def _doubt_lone_tasks(found: list[Turn]) -> None:
+    """Where nearly every word has both tasks, one that has a single answer may have lost a cut."""
+    counts = Counter(turn.word for turn in found)
+    lone = [turn for turn in found if counts[turn.word] == 1]
+    if len(lone) <= 0.25 * len(counts):
+        for turn in lone:
+            turn.doubts.append(WHICH_TASK)
 
 
 def _is_asked(each: Exchange) -> bool:
@@ -91,6 +113,6 @@ def _check_examiners_words(turn: Turn, run: list[Exchange], best: Worth, known: 
     unsure = any(WHO_SPOKE in sentence.doubts for sentence, _ in spoken)
     turn.doubts += [WHO_SPOKE] if strays or unsure else []
     if not turn.said:
-        waited = any(each.wait >= WAIT for each in run[:-1]) or WAIT <= run[-1].wait < float("inf")
+        waited = any(WAIT <= each.wait < math.inf for each in run)
         turn.doubts += [] if waited or run[-1].wait >= WAIT else [NO_PAUSE]
         turn.said = [sentence for _, sentence, line in strays if not waited and not line.task]
