@@ -115,7 +115,9 @@ def main(
     """
     generator, lines = np.random.default_rng(seed), Phrasings.read(phrasings)
     items, answers = material(table, generator)
-    settings = [s for s in SETTINGS if s.examiner or lines.alone_definition and lines.alone_sentence]
+    settings = [
+        s for s in SETTINGS if s.examiner or lines.alone_definition and lines.alone_sentence
+    ]
     speech = Transcribe(Whisper(asr), DETECTORS["silero"], items=items)
     pipeline = CutSessions(items, speech) | MatchItems(items) | DetectDontKnow(items)
     counts: dict[str, Counter[str]] = defaultdict(Counter)

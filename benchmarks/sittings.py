@@ -110,7 +110,10 @@ class Sitting:
             start, end = self._reply(text, (0.5, 1.3) if number < len(parts) else (1.0, 3.0))
             if "{answer}" in part:  # at an even pace, without the words around it
                 pace, first = (end - start) / len(text), part.index("{answer}")
-                self.answers[word, task] = start + first * pace, start + (first + len(answer)) * pace
+                self.answers[word, task] = (
+                    start + first * pace,
+                    start + (first + len(answer)) * pace,
+                )
 
     def _hesitant(self, answer: str) -> str:
         tokens = answer.split()

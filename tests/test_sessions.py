@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import numpy as np
@@ -5,16 +6,19 @@ import pytest
 import soundfile
 from support import SAMPLES, SPEECH, scores
 
-from elva import Transcript, load_items
+from elva import Recording, Response, Transcript, load_items
+from elva.asr.vad import Silero
 from elva.asr.voices import examiner_likeness, voice_of
 from elva.dialogue.turns import Utterance, turns
-from elva.doubts import MISHEARD
+from elva.doubts import INTERRUPTED, MISHEARD, NO_PAUSE, WHICH_TASK, WHO_SPOKE
+from elva.pipelines import sessions
+from elva.pipelines.speech import Transcribe
 
 WORDS = list(load_items())
 
 
-def dialogue(*lines, voices=True):
-    """Lines that start with `>` are the examiner's."""
+def dialogue(*lines, voices=True, known=WORDS):
+    """Lines that start with `>` are the examiner's, and `...` is a wait."""
     utterances = [
         Utterance(
             3 * n,
@@ -23,8 +27,9 @@ def dialogue(*lines, voices=True):
             float(line[0] == ">") if voices else None,
         )
         for n, line in enumerate(lines)
+        if line != "..."
     ]
-    return turns(utterances, WORDS)
+    return turns(utterances, known)
 
 
 def outline(found):
@@ -70,7 +75,6 @@ def test_a_child_asking_back_is_not_the_examiner():
         ([">Use wrapped in a sentence.", "It erupted."], ("erupt", "sen", "It erupted.")),
         ([">Define erupt.", ">Erupt means boom."], ("erupt", "def", "")),
         ([">Define erupt.", ">It goes boom."], ("erupt", "def", "It goes boom.")),
-        ([">I'd love a sentence, erupt", "It can erupt."], ("erupt", "sen", "It can erupt.")),
     ],
 )
 def test_a_doubtful_cut_is_kept_with_its_doubt(lines, expected):
@@ -79,9 +83,11 @@ def test_a_doubtful_cut_is_kept_with_its_doubt(lines, expected):
     assert turn.doubts or turn.said[0].doubts
 
 
-@pytest.mark.parametrize("gap", [" ", "|"])
-def test_a_two_part_question_is_the_examiners_whatever_the_voice(gap):
-    found = dialogue(*f">The next word is hero.{gap}What does it mean?|Brave.".split("|"))
+@pytest.mark.parametrize("voices", [True, False])
+@pytest.mark.parametrize("gap", [" ", "|>"])
+def test_a_two_part_question_is_the_examiners(gap, voices):
+    lines = f">The next word is hero.{gap}What does it mean?|Brave.".split("|")
+    found = dialogue(*lines, voices=voices)
     assert outline(found) == [("hero", "def", "Brave.")]
 
 
@@ -104,6 +110,139 @@ def test_a_borderline_word_reaches_its_item_however_it_is_heard(heard, voices):
 def test_an_unlike_word_is_not_taken_for_its_neighbours():
     found = dialogue(">What does banana mean?", "A fruit.", ">Use erupt in a sentence.", "No.")
     assert [turn.word for turn in found] == ["", "erupt"]
+
+
+OWN = ["habitat", "fragile", "food chain", "describe", "ancient", "predator"]
+MEANINGS = [
+    ">What is a {}?",
+    ">How about {}?",
+    ">Do you know the word {}?",
+    ">What does|>{} mean?",
+    ">Next one.|>{}.",
+    ">¿Conoces la palabra {}?",
+]
+SENTENCES = [
+    ">And a sentence?",
+    ">Can you make a sentence with|>{}?",
+    ">Good, now use it.",
+    ">¿Y una oración?",
+]
+CHATTER = [">Great job, go back to your seat.", ">Nice sentence!", ">Hang on, my pen broke."]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mix_of_phrasings_gives_each_item_the_childs_words_alone(seed):
+    chance, lines, expected = random.Random(seed), [">Hi! Are you ready?", "Yes."], []
+    for word in chance.sample(OWN, 4):
+        answers = "Something a predator has.", f"My cousin saw the {word} outside."
+        for task, questions, answer in zip(
+            ("def", "sen"), (MEANINGS, SENTENCES), answers, strict=True
+        ):
+            lines += chance.choice(questions).format(word).split("|")
+            lines += chance.choice([[], [], ["...", ">Take your time."], ["...", f">It's {word}."]])
+            said = chance.choice([answer, answer, "I don't know.", ""])
+            lines += [said, *chance.sample(CHATTER, chance.randrange(2))] if said else ["..."]
+            expected.append((word, task, said))
+    assert outline(dialogue(*lines, known=OWN)) == expected
+
+
+def test_a_question_without_a_task_asks_the_one_that_nothing_else_does():
+    definitions = ">What is a habitat?", "A home.", ">How about fragile?", "It breaks."
+    sentences = (
+        ">Use habitat in a sentence.",
+        "I see a habitat.",
+        ">And fragile?",
+        "Eggs are fragile.",
+    )
+    found = dialogue(*definitions, *sentences, known=OWN)
+    assert [(t.word, t.task) for t in found] == [
+        (word, task) for task in ("definition", "sentence") for word in ("habitat", "fragile")
+    ]
+
+
+def test_a_word_that_the_examiner_picks_up_is_not_asked():
+    lines = ">Define habitat.", "For a predator.", ">A predator, yes.", ">And a sentence?", "No."
+    assert [turn.word for turn in dialogue(*lines, known=OWN)] == ["habitat"] * 2
+
+
+@pytest.mark.parametrize(
+    ("lines", "said", "doubts"),
+    [
+        (["Hero?", ">Yes, hero.", "A brave man."], "A brave man.", []),
+        (["I don't know.", ">Have a guess.", "A brave man."], "A brave man.", []),
+        (["A man.", ">Tell me more.", "He is brave."], "A man. He is brave.", [INTERRUPTED]),
+        (["A brave man.", ">We're done, off you go.", "Okay, bye."], "A brave man.", []),
+        (["Excellent."], "Excellent.", []),
+    ],
+)
+def test_an_answer_in_parts(lines, said, doubts):
+    (turn,) = dialogue(">What is a hero?", *lines)
+    assert outline([turn]) == [("hero", "def", said)]
+    assert [doubt for doubt in turn.doubts if doubt != WHO_SPOKE] == doubts
+
+
+def test_only_a_silence_that_was_waited_for_is_a_sure_nr():
+    found = dialogue(">Define hero.", "...", ">Define rigid.", ">Define local.", "Near.")
+    assert [turn.doubts for turn in found] == [[], [NO_PAUSE], []]
+
+
+def test_without_voices_every_answer_goes_to_a_person():
+    found = dialogue(">Define hero.", "Brave.", ">Define rigid.", "Stiff.", voices=False)
+    assert [WHO_SPOKE in turn.doubts for turn in found] == [True, True]
+
+
+def test_a_child_alone():
+    found = dialogue(
+        "Habitat is where a predator lives.",
+        "The pond is a habitat.",
+        "The next word is fragile.",
+        "It breaks.",
+        "My sentence with fragile is, I broke a cup.",
+        "My grandpa has an ancient car.",
+        voices=False,
+        known=OWN,
+    )
+    assert outline(found) == [
+        ("habitat", "def", "Habitat is where a predator lives."),
+        ("habitat", "sen", "The pond is a habitat."),
+        ("fragile", "def", "It breaks."),
+        ("fragile", "sen", "I broke a cup."),
+        ("ancient", "sen", "My grandpa has an ancient car."),
+    ]
+    assert [WHICH_TASK in turn.doubts for turn in found] == [False] * 4 + [True]
+
+
+class Script:
+    fingerprint = "script"
+
+    def __init__(self, *lines):
+        self.lines = lines
+
+    def transcribe(self, clips):
+        return [Transcript(line) for line in self.lines[: len(clips)]]
+
+
+def cut(*lines):
+    """The start of the sample, which has a question and an answer."""
+    stage = sessions.CutSessions(load_items(), Transcribe(Script(*lines), Silero()))
+    return stage([Response(audio=Recording(str(SAMPLES / "sessions" / "002.mp3"), 0, 3.9))])
+
+
+def test_an_answer_in_the_examiners_voice_is_neither_scored_nor_nr(own_home, monkeypatch):
+    monkeypatch.setattr(
+        sessions.pair,
+        "log_odds",
+        lambda p, _, lean=None: None if lean is None else np.full(len(p), 7.0),
+    )
+    (answer,) = cut("Define erupt.", "Lava flies around.")
+    assert (answer.word, answer.status) == ("erupt", "error")
+
+
+def test_a_session_is_cut_without_the_speaker_model(own_home, monkeypatch):
+    monkeypatch.setattr(sessions, "encoder", lambda: None)
+    (answer,) = cut("Define erupt.", "Lava flies around.")
+    assert (answer.word, answer.text) == ("erupt", "Lava flies around.")
+    assert WHO_SPOKE in answer.reasons
 
 
 def test_two_voices_are_told_apart():

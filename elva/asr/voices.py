@@ -1,4 +1,4 @@
-"""Tell two speakers in one recording apart by pitch and timbre. Nothing here is stored."""
+"""Tell two speakers apart by pitch and timbre, without the speaker model. Nothing is stored."""
 
 from collections.abc import Sequence
 
@@ -29,11 +29,11 @@ def voice_of(clip: Floats) -> Floats:
 
 
 def examiner_likeness(
-    voices: Floats, examiner: Sequence[int], child: Sequence[int]
+    voices: Floats, examiner: Sequence[int], child: Sequence[int], distinct: float = _DISTINCT
 ) -> Floats | None:
     """0 at the child's voice and 1 at the examiner's, learnt from the rows given for each.
 
-    None if there are too few rows, or the voices are too alike to go by.
+    None if there are too few rows, or the voices are less than `distinct` apart.
     """
     if min(len(examiner), len(child)) < 2:
         return None
@@ -43,6 +43,6 @@ def examiner_likeness(
     floor = np.r_[0.06, np.full(voices.shape[1] - 1, 0.6)]
     spread = np.maximum(1.48 * np.median(deviations, axis=0), floor)
     apart = (centres[1] - centres[0]) / spread
-    if np.linalg.norm(apart) < _DISTINCT:
+    if np.linalg.norm(apart) < distinct:
         return None
     return np.asarray((voices - centres[0]) / spread @ apart / (apart @ apart))

@@ -8,9 +8,11 @@ from itertools import groupby, pairwise
 from elva.dialogue import cues
 from elva.dialogue.lines import Line, Worth, worth
 from elva.dialogue.mentions import WordList
+from elva.dialogue.prompts import is_praise
 from elva.dialogue.tasks import OTHER
 from elva.dialogue.utterances import WAIT, Turn, Utterance
-from elva.doubts import WHICH_TASK, WHICH_WORD
+from elva.doubts import WHICH_TASK, WHICH_WORD, WHO_SPOKE
+from elva.text import words
 
 _NEW_ANSWER = 1.0  # seconds of pause
 _TRAILING = re.compile(r"\b(means|like|when|and|because|significa|como|cuando|porque)$")
@@ -34,11 +36,50 @@ class _Answer:
         return [*self.labels, *self.said]
 
 
+def is_monologue(utterances: Sequence[Utterance], known: WordList) -> bool:
+    """Whether it is the child who brings the words up, and not an examiner who asks them."""
+    named: set[str] = set()
+    asked = told = 0.0
+    two_voices = any(utterance.sounds_like_examiner for utterance in utterances)
+    for sentence in (part for utterance in utterances for part in utterance.sentences()):
+        line = Line.of(sentence.text, known)
+        if not two_voices:
+            asked += 0.5 * (is_praise(sentence.text) and cues.praises(line.phrase))
+        if not line.word or line.word in named or not (line.plain or line.task):
+            continue
+        if _defines(line) and not line.asks:
+            told += 0.7 if two_voices else 2
+            named.add(line.word)
+        elif sentence.sounds_like_examiner or line.is_question or line.questions:
+            asked += 1
+            named.add(line.word)
+        elif two_voices or cues.defines(line.phrase):
+            told += 0.3
+            named.add(line.word)
+        elif not line.asks:
+            told += 0.3
+    return told > asked
+
+
+def _defines(line: Line) -> bool:
+    return bool(line.word) and cues.defines(line.phrase) and not line.only_patter
+
+
+def _childs(utterances: Sequence[Utterance], known: WordList) -> list[Utterance]:
+    """A teacher may start the child off. A second voice that defines words is the child's too."""
+    second = [Line.of(u.text, known) for u in utterances if u.sounds_like_examiner]
+    if sum(_defines(line) and not line.asks for line in second) > 1:
+        return [replace(u, examiner=None, doubts=(*u.doubts, WHO_SPOKE)) for u in utterances]
+    return [utterance for utterance in utterances if not utterance.sounds_like_examiner]
+
+
 def monologue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
     """One turn for each answer. A child names the word, and mostly defines it first."""
     answers: list[_Answer] = []
     end, unfinished = 0.0, False
-    for sentence in (piece for utterance in utterances for piece in _pieces(utterance, known)):
+    for sentence in (
+        piece for each in _childs(utterances, known) for piece in _pieces(each, known)
+    ):
         last = answers[-1] if answers else None
         prefer = {answer.word: -10.0 for answer in answers}
         open_ = last is not None and sum(answer.word == last.word for answer in answers) < 2
@@ -47,6 +88,11 @@ def monologue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
         line = Line.of(re.sub(r"(?i)\b(my sentence)s\b", r"\1 is", sentence.text), known, prefer)
         if not line.plain and open_ and line.word != answers[-1].word and not _announces(line):
             line = replace(line, word="")  # only a little like a list word
+        if not line.word and not open_ and not line.firm:
+            unasked = set(known.items) - set(prefer)
+            line = replace(line, word=known.nearest(words(sentence.text), unasked))
+        if line.word and not line.plain and len(words(sentence.text)) <= 3 and not open_:
+            line = replace(line, phrase="@")  # the word alone, misheard
         if line.firm and line.task == "sentence" and not _labels(sentence, line):
             line = replace(line, task="", firm=False)  # "I use measure at home"
         paused = sentence.start - end >= (WAIT if unfinished else _NEW_ANSWER)
@@ -80,11 +126,16 @@ def _begins(line: Line, answers: list[_Answer], paused: bool, unfinished: bool) 
     """The answer that `line` begins, if it does."""
     last = answers[-1] if answers else None
     announces = _announces(line)
+    count = sum(answer.word == last.word for answer in answers) if last else 0
+    if last and last.said and line.task == "sentence" and line.firm:
+        due = last.task != "sentence" and not (line.only_patter and line.plain)
+        if due or not line.word:
+            return _Answer(last.word, doubts=[] if line.word in ("", last.word) else [WHICH_WORD])
+        return _Answer(line.word)
     if last and (not last.said or (unfinished and not paused)):
         moves_on = announces and line.plain and line.word != last.word
         moves_on = moves_on and (paused or line.phrase != "@")
         return _Answer(line.word) if moves_on else None
-    count = sum(answer.word == last.word for answer in answers) if last else 0
     if line.word and (not last or line.word != last.word):
         if not last or announces or paused or count > 1:
             clear = line.plain and (announces or paused)
@@ -92,11 +143,15 @@ def _begins(line: Line, answers: list[_Answer], paused: bool, unfinished: bool) 
         last.doubts.append(WHICH_WORD)
     elif last and line.heard and not line.word and line.firm:
         return _Answer("", doubts=[WHICH_WORD])
-    elif last and (line.task == "sentence" and line.firm or line.word and (paused or count < 2)):
+    elif last and line.word and (paused or count < 2):
         return _Answer(last.word)
-    elif last and paused and line.phrase and not cues.is_small_talk(line.phrase.split()):
-        if count < 2 and not unfinished:
-            return _Answer(last.word, doubts=[WHICH_WORD])
+    elif (
+        last
+        and paused
+        and count < 2
+        and not (unfinished or cues.is_small_talk(line.phrase.split()))
+    ):
+        return _Answer(last.word, doubts=[WHICH_WORD])
     return None
 
 
@@ -112,7 +167,9 @@ def _add(answer: _Answer, sentence: Utterance, line: Line, paused: bool) -> None
         if not text:
             return answer.labels.append(sentence)
     announces = line.phrase.endswith("@") and line.only_patter and not cues.praises(line.phrase)
-    if not answer.said and (line.is_question and line.only_patter or announces and cues.defines(line.phrase)):
+    if not answer.said and (
+        line.is_question and line.only_patter or announces and cues.defines(line.phrase)
+    ):
         answer.labels.append(sentence)
     elif not answer.said or not (paused and worth([sentence], "") is Worth.SMALL_TALK):
         answer.doubts += [WHICH_WORD] if answer.said and paused else []
@@ -127,7 +184,8 @@ def _two_at_most(run: list[_Answer]) -> list[_Answer]:
             for index, (one, two) in enumerate(pairwise(run))
         )
         run[index].said += run.pop(index + 1).said
-        run[index].doubts.append(WHICH_TASK)
+        for answer in run:
+            answer.doubts.append(WHICH_TASK)
     return run
 
 

@@ -39,13 +39,16 @@ _PRAISING = re.compile(
     r"|bonita|me gust[aoó])\b"
 )
 _REQUEST = re.compile(
-    r"\b(tell|give|make|put|(?<!good )(?<!nice )(?<!great )use(?! of)|say|show|explain|describe"
+    r"\b(tell|give|make|put|say|show|explain|describe"
+    r"|(?<!good )(?<!nice )(?<!great )(?<!how you )use(?! of)"
     r"|define|(?<!good )(?<!nice )try|think|need|want|id|would|can you|could you|please|lets|now"
     r"|next|time|turn|how about|what about|whats|what (is|does|do|are)|do you|have you|dime|dame"
     r"|di|haz|pon\w*|usa\w*|explica\w*|cuenta\w*|inventa|intenta|quiero|puedes|ahora|siguiente"
     r"|vamos|favor|(in|into|and) a sentence(?<!used @ in a sentence)|que (es|significa|quiere))\b"
 )
-_SENTENCE = re.compile(r"\b(?<!\bno )(?<!not a )([sc]ent[ae]n(ce|se|ts|t)|an? sentences|oracion|frase|enunciado)\b")
+_SENTENCE = re.compile(
+    r"\b(?<!\bno )(?<!not a )([sc]ent[ae]n(ce|se|ts|t)|an? sentences|oracion|frase|enunciado)\b"
+)
 _USE = re.compile(
     r"\b(?<!good )(?<!nice )(?<!great )(?<!people )(?<!\bwe )(?<!they )"
     r"(us(e|ing)|usa(r|ndo|rias)?(l[ao])?|utiliza\w*)\b"
@@ -55,10 +58,13 @@ _USE = re.compile(
 )
 _USE_IT = re.compile(r"\b(us(e|ing)|usa\w*) (the word |la palabra )?(@|it\b|th(at|is) word)")
 _MEANING = re.compile(
-    r"\b((?<!what you )mean|means|meaning|meant|defin\w+|explain|describe|own words|significa\w*|quiere decir"
+    r"\b((?<!what you )mean|means|meaning|meant|defin\w+|explain|describe"
+    r"|own words|significa\w*|quiere decir"
     r"|explica\w*)\b"
 )
-_ABOUT_USE = re.compile(r"\b(examples?|a (\w+ )?story|make (\w+ )?up|phrase|ejemplo|sentences|oraciones|frases)\b")
+_ABOUT_USE = re.compile(
+    r"\b(examples?|a (\w+ )?story|make (\w+ )?up|phrase|ejemplo|sentences|oraciones|frases)\b"
+)
 _ABOUT_MEANING = re.compile(
     r"\b(whats|what (is|are|does|kind)|who is|know|heard|understand|tell me about|que es|conoces"
     r"|sabes|escuchado)\b|\bwhat\b.*\b(is|are)$"
@@ -75,7 +81,7 @@ _UNFINISHED = re.compile(
 _MOVING_ON = re.compile(r"\b(now|this time|your turn|next|ahora)\b|^(\w+ )?(and|then|y)\b")
 _OPENING = re.compile(
     r"((an?|the|to|i|think|so|and|for|ok|okay|well|now|next|one|number \w+|una?|el|la|creo|que) )*"
-    r"@($| (i think )?(is|are|its|thats|es|like|when)\b)"
+    r"@($| (i think )?(is|are|its|thats|es|like|when|whats?)\b)"
 )
 _DEFINING = re.compile(r"@ (\w+ ){0,2}(means?|significa|quiere decir)\b|\bword (is )?@|\bwhat\b.*@")
 _IN_GENERAL = re.compile(r"^[^@]*\b(words|they|them|palabras)\b(?<!own words)(?<!your words)[^@]*$")
@@ -111,6 +117,8 @@ def task_of(phrase: str) -> tuple[str, bool]:
 def _may_be_misheard(phrase: str) -> bool:
     """Whether `phrase` ends in something like "a sentence"."""
     last = re.search(r"\b(?:a|the|in|and) ([sc]\w{4,})( please)?$", phrase)
+    if re.search(r"\b(en|y) una \w+cion$", phrase):
+        return True
     return last is not None and last[1] not in PATTER and likeness(last[1], "sentence") >= 55
 
 

@@ -52,7 +52,8 @@ class Exchange:
     @property
     def left_room(self) -> bool:
         """Whether the child spoke, or had the time to."""
-        return bool(self.said) or self.wait >= WAIT
+        ends_the_recording = self.wait == math.inf and not (self.heard or self.task)
+        return bool(self.said) or (self.wait >= WAIT and not ends_the_recording)
 
     @property
     def is_unfinished(self) -> bool:
@@ -67,7 +68,12 @@ class Exchange:
             return False
         if self.word and line.word and line.word != self.word:
             return self.plain and not (line.plain or line.task)
-        if self.word and line.heard and not line.word and (line.firm or line.task and line.questions):
+        if (
+            self.word
+            and line.heard
+            and not line.word
+            and (line.firm or line.task and line.questions)
+        ):
             return False
         # "Now use it in a sentence" is about the last word, even if the next one follows at once.
         return not (line.heard and not self.heard and self.task and cues.points_back(self.phrase))

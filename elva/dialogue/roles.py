@@ -56,8 +56,12 @@ def speakers(utterances: Sequence[Utterance], known: WordList) -> list[tuple[Utt
         elif line.phrase == "@" and line.word != word:
             unnamed = any(n.is_question and not n.heard for n in lines[index + 1 : index + 2])
             odds += -1 if awaited and not unnamed else 2
+        elif line.plain and line.word != word:
+            odds += 1 if awaited else 3
         elif awaited:
             odds -= 1.2
+        elif after_examiner or (found and found[-1][0].text.endswith(".")):
+            odds += 1.2  # the answer is over
         if odds > 0:
             word = line.word or word
             awaited = line.asks or bool(line.word) or (awaited and not cues.praises(line.phrase))

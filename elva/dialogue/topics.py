@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from elva.dialogue import cues
 from elva.dialogue.exchanges import Exchange, Topic
-from elva.dialogue.lines import Worth
-from elva.dialogue.mentions import LIKE, WordList
+from elva.dialogue.lines import Line, Worth
+from elva.dialogue.mentions import LIKE, WordList, runs
 from elva.dialogue.prompts import likeness
+from elva.dialogue.tasks import DEFINITION, SENTENCE
 from elva.doubts import INTERRUPTED, MISHEARD
-from elva.text import words
 
 # What else that points to a misheard word is worth, in points of likeness.
 _USED, _BESIDE, _UNASKED = 25, 21, 12
 _FEW_LEFT = 3
+_QUITE_LIKE = 70
 
 
 def by_word(exchanges: Sequence[Exchange], known: WordList) -> list[Topic]:
@@ -39,9 +40,14 @@ def by_word(exchanges: Sequence[Exchange], known: WordList) -> list[Topic]:
 
 def _topics(exchanges: Sequence[Exchange], known: WordList) -> list[Topic]:
     topics: list[Topic] = []
+    unasked = sorted(set(known.items) - {each.word for each in exchanges if each.plain})
     for each in exchanges:
+        if not each.task and each.worth >= Worth.GIVING_UP:  # it was answered, so it was no praise
+            each.task, each.firm = each.spoken[-1][1].task, each.spoken[-1][1].firm
         if not each.left_room and not (each.firm or each.word and "?" in each.spoken[-1][0].text):
             each.word = each.heard = each.task = ""  # said in passing
+        if not (topics and _follows_up(topics[-1], each, known)):
+            _listen_harder(each, unasked)
         if topics and _continues(topics[-1], each, known):
             if not each.heard or not each.word:
                 each.plain = any(earlier.plain for earlier in topics[-1])
@@ -52,21 +58,42 @@ def _topics(exchanges: Sequence[Exchange], known: WordList) -> list[Topic]:
     return topics
 
 
+def _follows_up(topic: Topic, each: Exchange, known: WordList) -> bool:
+    """Whether `each` needs no word of its own."""
+    due = each.task == SENTENCE and all(earlier.task != SENTENCE for earlier in topic)
+    waiting = not any(earlier.said for earlier in topic[_last_question(topic) :])
+    return due or (waiting and not each.task) or known.is_used(topic[0].word, each.reply)
+
+
+def _listen_harder(each: Exchange, unasked: list[str]) -> None:
+    """A question with no word may hold one that was misheard, and so is never heard plainly."""
+    if not each.word and each.left_room and (each.task or each.worth >= Worth.GIVING_UP):
+        alike = ((likeness(run, word), word, run) for run in _sounds([each]) for word in unasked)
+        score, word, run = max(alike, default=(0, "", ""))
+        if score >= _QUITE_LIKE:
+            each.word, each.heard = word, run
+
+
 def _continues(topic: Topic, each: Exchange, known: WordList) -> bool:
+    """Whether `each` is about the word of `topic`, and not about one that was misheard or lost."""
     if each.word or (each.heard and each.task):
         return bool(each.word) and each.word == topic[0].word
-    if each.worth < Worth.GIVING_UP and not each.heard:
-        return True
-    answered = sum(earlier.worth >= Worth.GIVING_UP for earlier in topic)
+    answered = [earlier for earlier in topic if earlier.worth >= Worth.GIVING_UP]
     if each.heard:
         return not answered
-    if each.firm:  # a meaning that is asked for again, after a sentence, is that of a lost word
-        earlier = [e.task for e in topic if e.task and e.worth >= Worth.GIVING_UP]
-        return each.task not in earlier[:-1] or earlier[-1] == each.task
-    waiting = max(e.worth for e in topic[_last_question(topic) :]) < Worth.GIVING_UP
-    on_the_word = cues.probes(each.phrase) or cues.points_back(each.phrase) or bool(each.task)
-    uses = known.is_used(topic[0].word, each.reply)
-    return waiting or on_the_word or uses or not _has_a_subject(each)
+    if known.is_used(topic[0].word, each.reply) or (not each.left_room and not each.task):
+        return True
+    asked = [earlier.task for earlier in topic if earlier.task and earlier.left_room]
+    # What is asked after a word's sentence, or asked a second time, is mostly about a new word.
+    over = bool(answered) and answered[-1] in topic[_last_question(topic) :]
+    if each.task:
+        again = each.task in asked or (each.task == DEFINITION and bool(answered))
+        if not (again and over):
+            return True
+        return not _has_a_subject(each) and (not each.firm or asked[-1:] == [each.task])
+    if each.worth < Worth.GIVING_UP or cues.probes(each.phrase):
+        return True
+    return not over or not _has_a_subject(each)
 
 
 def _last_question(topic: Topic) -> int:
@@ -74,25 +101,37 @@ def _last_question(topic: Topic) -> int:
 
 
 def _has_a_subject(each: Exchange) -> bool:
-    """Whether the examiner's last sentence could hold a word that was misheard."""
-    line = each.spoken[-1][1]
-    return not line.only_patter and (line.asks or not cues.praises(line.phrase))
+    """Whether the examiner says anything that could be a misheard word."""
+    return any(not line.only_patter for line in _candidates(each))
+
+
+def _candidates(each: Exchange) -> list[Line]:
+    lines = [line for _, line in each.spoken]
+    praise = [x for x in lines if cues.praises(x.phrase) and len(x.phrase.split()) <= 5]
+    return [line for line in lines if line.asks or line not in praise][-2:]
+
+
+def _sounds(topic: Topic) -> list[str]:
+    """Whatever may be the word of `topic`."""
+    if heard := [each.heard for each in topic if each.heard]:
+        return [part for run in heard for part in (run, *run.split())]
+    lines = (line for line in _candidates(topic[0]) if not line.only_patter)
+    return [run for line in lines for run in runs(line.phrase.split())]
 
 
 def _name(topic: Topic, beside: list[Topic], topics: list[Topic], known: WordList) -> None:
     """Find a misheard word: the child may use it, or it may be asked again next."""
-    rare = [t for t in words(topic[0].spoken[-1][0].text) if t not in cues.PATTER]
-    runs = [each.heard for each in topic if each.heard] or [" ".join(rare)] * bool(rare)
-    heard = [part for run in runs for part in (run, *run.split())]
-    tasks = {each.task for each in topic if each.firm}
+    heard = _sounds(topic)
+    tasks = {each.task for each in topic} - {""}
     unanswered = all(each.worth < Worth.GIVING_UP for each in topic)
     unasked = set(known.items) - {other[0].word for other in topics}
+    wanted = tasks or {DEFINITION}
     near = {
         other[0].word
         for other in beside
-        if unanswered or not any(e.firm and e.task in tasks and e.said for e in other)
+        if unanswered or wanted.isdisjoint(e.task or DEFINITION for e in other if e.said)
     }
-    near |= {t[0].word for t in topics if tasks and _lacks(t[0].word, tasks, topics)}
+    near |= {t[0].word for t in topics if heard and _lacks(t[0].word, wanted, topics)}
     repeated = beside[0][0].word if not any(each.said for each in beside[0]) else ""
 
     def evidence(word: str) -> float:
@@ -110,8 +149,9 @@ def _name(topic: Topic, beside: list[Topic], topics: list[Topic], known: WordLis
 
 def _lacks(word: str, tasks: set[str], topics: list[Topic]) -> bool:
     """Whether `word` is asked in one place only, and there only for another task."""
-    own = [{each.task for each in topic} - {""} for topic in topics if topic[0].word == word]
-    return len(own) == 1 and own[0].isdisjoint(tasks)
+    own = [topic for topic in topics if topic[0].word == word]
+    asked = {own[0][0].task or DEFINITION, *(each.task for each in own[0])}
+    return len(own) == 1 and asked.isdisjoint(tasks)
 
 
 def _is_an_item(topic: Topic, between: bool) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from elva.dialogue import cues
-from elva.dialogue.alone import monologue
+from elva.dialogue.alone import is_monologue, monologue
 from elva.dialogue.exchanges import Exchange, exchanges
 from elva.dialogue.lines import Line, Worth
 from elva.dialogue.mentions import WordList
@@ -33,31 +33,24 @@ def turns(utterances: Sequence[Utterance], known: Collection[str]) -> list[Turn]
         known: The words that may be asked about.
     """
     listed = WordList(known)
-    speech = speakers(utterances, listed)
-    topics = by_word(exchanges(speech, listed), listed)
-    give_tasks(topics, listed)
+    found = (monologue if is_monologue(utterances, listed) else _dialogue)(utterances, listed)
+    _doubt_lone_tasks(found)
+    return found
+
+
+def _dialogue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
+    topics = by_word(exchanges(speakers(utterances, known), known), known)
+    give_tasks(topics, known)
     found = [
-        _turn(list(run), listed)
+        _turn(list(run), known)
         for topic in topics
         for _, run in groupby(topic, key=lambda each: each.task)
     ]
-    # Chatter can sound like a word. It is no question if that item was plainly asked elsewhere.
-    plain = {(turn.word, turn.task) for turn in found if MISHEARD not in turn.doubts}
-    found = [
-        turn
-        for turn in found
-        if turn.said or MISHEARD not in turn.doubts or (turn.word, turn.task) not in plain
-    ]
-    _doubt_lone_tasks(found)
-    # A teacher may start a child off, and then leave.
-    own = [utterance for utterance in utterances if not utterance.sounds_like_examiner]
-    if any(utterance.sounds_like_examiner for utterance in utterances):
-        asked = {turn.word for turn in found}
-    else:
-        asked = {t[0].word for t in topics if any(_is_asked(each) for each in t)}
-    alone = monologue(own, listed)
-    _doubt_lone_tasks(alone)
-    return alone if 2 * len(asked) < len({turn.word for turn in alone}) else found
+    # Chatter can sound like a question. It was none if that item is plainly asked elsewhere.
+    faint = [not t.said and not {MISHEARD, NO_PAUSE}.isdisjoint(t.doubts) for t in found]
+    plain = {(t.word, t.task) for t, weak in zip(found, faint, strict=True) if not weak}
+    kept = zip(found, faint, strict=True)
+    return [turn for turn, weak in kept if not weak or (turn.word, turn.task) not in plain]
 
 
 def _doubt_lone_tasks(found: list[Turn]) -> None:
@@ -67,10 +60,6 @@ def _doubt_lone_tasks(found: list[Turn]) -> None:
     if len(lone) <= 0.25 * len(counts):
         for turn in lone:
             turn.doubts.append(WHICH_TASK)
-
-
-def _is_asked(each: Exchange) -> bool:
-    return any(line.is_question or (line.questions and line.word) for _, line in each.spoken)
 
 
 def _turn(run: list[Exchange], known: WordList) -> Turn:

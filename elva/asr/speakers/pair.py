@@ -39,7 +39,8 @@ def log_odds(prints: Floats, seconds: Floats, leaning: Floats | None = None) -> 
         if shares.sum(1).min() < 1.3:
             return None
         odds = _against_the_rest(prints, shares, trust)
-        first = chance(3 * (odds + leaning))  # or soft shares would keep the voices blurred
+        # Soft shares, or words that count for much, would keep the two voices blurred.
+        first = chance(3 * odds + leaning)
     is_first = first > 0.5
     groups = [(prints[rows], trust[rows]) for rows in (is_first, ~is_first)]
     if min(len(group) for group, _ in groups) < 2 or _likeness(groups) > limit:

@@ -11,7 +11,6 @@ import math
 import subprocess
 import sys
 import tempfile
-
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
