@@ -169,7 +169,7 @@ def test_a_word_that_the_examiner_picks_up_is_not_asked():
     ("lines", "said", "doubts"),
     [
         (["Hero?", ">Yes, hero.", "A brave man."], "A brave man.", []),
-        (["I don't know.", ">Have a guess.", "A brave man."], "A brave man.", []),
+        (["I don't know.", ">Have a guess.", "A brave man."], "A brave man.", [INTERRUPTED]),
         (["A man.", ">Tell me more.", "He is brave."], "A man. He is brave.", [INTERRUPTED]),
         (["A brave man.", ">We're done, off you go.", "Okay, bye."], "A brave man.", []),
         (["Excellent."], "Excellent.", []),

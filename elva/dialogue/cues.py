@@ -69,7 +69,7 @@ _ABOUT_MEANING = re.compile(
     r"\b(whats|what (is|are|does|kind)|who is|know|heard|understand|tell me about|que es|conoces"
     r"|sabes|escuchado)\b|\bwhat\b.*\b(is|are)$"
 )
-_TELLING = re.compile(r"^(?!.*\b(what|que|if)\b).*(@|\bit|\bthat) (means|significa) \w")
+_TELLING = re.compile(r"^(?!.*\b(what|que|if)\b).*((@|\bit|\bthat) (means|significa)|of @ is) \w")
 _POINTING = re.compile(r"\b(it|that|same|esa|eso|misma|(usa|usar|pon|poner|di)l[ao])\b")
 _PROBING = re.compile(
     r"\b(more|else|go on|keep going|why|again|louder|repeat|mas|por que|otra vez|repite)\b"
@@ -83,7 +83,10 @@ _OPENING = re.compile(
     r"((an?|the|to|i|think|so|and|for|ok|okay|well|now|next|one|number \w+|una?|el|la|creo|que) )*"
     r"@($| (i think )?(is|are|its|thats|es|like|when|whats?)\b)"
 )
-_DEFINING = re.compile(r"@ (\w+ ){0,2}(means?|significa|quiere decir)\b|\bword (is )?@|\bwhat\b.*@")
+_DEFINING = re.compile(
+    r"@ (\w+ ){0,2}(means?|significa|quiere decir)\b|\bword (is )?@|\bwhat\b.*@"
+    r"|\b(meaning|definition) of @"
+)
 _IN_GENERAL = re.compile(r"^[^@]*\b(words|they|them|palabras)\b(?<!own words)(?<!your words)[^@]*$")
 _TO_A_CHILD = frozenset("you your youre youve lets we were tu te vamos puedes".split())
 _SMALL_TALK = frozenset(

@@ -46,6 +46,7 @@ class WordList:
         given = known if isinstance(known, Mapping) else {}
         self.items: dict[str, Item] = {w: given.get(w) or Item(w, ()) for w in known if words(w)}
         self._spelt = {word: words(word) for word in self.items}
+        self._found: dict[tuple[str, ...], list[Mention]] = {}
 
     def is_used(self, word: str, text: str) -> bool:
         """Whether `text` has `word` in any form."""
@@ -54,7 +55,9 @@ class WordList:
     def subject(self, tokens: Sequence[str], prefer: Mapping[str, float]) -> Mention | None:
         """The word that `tokens` are about. `prefer` tips the balance where they have several."""
         best: dict[str, tuple[float, Mention]] = {}
-        for mention in self._mentions(tokens):
+        if (key := tuple(tokens)) not in self._found:  # each sentence is read several times
+            self._found[key] = list(self._mentions(tokens))
+        for mention in self._found[key]:
             placed = _is_expected(tokens, mention.start, mention.end)
             rank = (
                 mention.likeness

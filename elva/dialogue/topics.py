@@ -53,7 +53,7 @@ def _topics(exchanges: Sequence[Exchange], known: WordList) -> list[Topic]:
                 each.plain = any(earlier.plain for earlier in topics[-1])
             each.word = topics[-1][0].word
             topics[-1].append(each)
-        elif each.heard or each.worth >= Worth.GIVING_UP:
+        elif each.heard or each.worth >= Worth.GIVING_UP or (topics and each.left_room):
             topics.append([each])
     return topics
 
@@ -68,7 +68,10 @@ def _follows_up(topic: Topic, each: Exchange, known: WordList) -> bool:
 def _listen_harder(each: Exchange, unasked: list[str]) -> None:
     """A question with no word may hold one that was misheard, and so is never heard plainly."""
     if not each.word and each.left_room and (each.task or each.worth >= Worth.GIVING_UP):
-        alike = ((likeness(run, word), word, run) for run in _sounds([each]) for word in unasked)
+        # A word as common as `right` is only noticed here, unless it stands out.
+        common = [t for t in each.spoken[-1][1].phrase.split()[-1:] if t in unasked]
+        heard = _sounds([each]) + common
+        alike = ((likeness(run, word), word, run) for run in heard for word in unasked)
         score, word, run = max(alike, default=(0, "", ""))
         if score >= _QUITE_LIKE:
             each.word, each.heard = word, run

@@ -71,6 +71,8 @@ def _turn(run: list[Exchange], known: WordList) -> Turn:
     turn.doubts = [doubt for each in run for doubt in each.doubts]
     best = max(each.worth for each in run)
     replies = [each for each in run if each.said and each.worth == best]
+    if best is Worth.ATTEMPT and any(each.worth is Worth.GIVING_UP for each in run):
+        turn.doubts.append(INTERRUPTED)
     for each in replies if best is Worth.ATTEMPT else replies[:1]:
         turn.doubts += [INTERRUPTED] if turn.said else []
         for utterance in each.said:
