@@ -151,8 +151,10 @@ def _with_voices(utterances: list[Utterance], samples: Floats, items: ItemBank) 
         seconds = np.array([u.end - u.start for u in utterances])
         odds = pair.log_odds(model.prints(clips), seconds, leanings)
     else:
-        rows = (np.flatnonzero(told).tolist() for told in (leanings >= EXAMINERS, leanings < 0))
-        place = examiner_likeness(np.array([voice_of(clip) for clip in clips]), *rows)
+        asking, telling = (
+            np.flatnonzero(x).tolist() for x in (leanings >= EXAMINERS, leanings < 0)
+        )
+        place = examiner_likeness(np.array([voice_of(clip) for clip in clips]), asking, telling)
         odds = None if place is None else 8 * (place.clip(0, 1) - 0.5)
     if odds is None:
         return utterances

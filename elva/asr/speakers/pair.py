@@ -67,7 +67,7 @@ def _against_the_rest(prints: Floats, shares: Floats, trust: Floats) -> Floats:
     odds = np.clip((place - 0.5) * trust / max(variance, _LEAST_SPREAD**2) / 2, -_SUREST, _SUREST)
     nearest = nearness.max(0)
     strange = nearest < np.median(nearest) - _STRANGER / np.sqrt(trust)
-    return np.where(strange, odds.clip(-0.5, 0.5), odds)
+    return np.asarray(np.where(strange, odds.clip(-0.5, 0.5), odds))
 
 
 def _likeness(groups: list[tuple[Floats, Floats]]) -> float:
