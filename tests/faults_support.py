@@ -20,10 +20,10 @@ def cached(home):
 
 @pytest.fixture(scope="session")
 def many_clips(tmp_path_factory, elva, shared_home):
-    """A window and a half of distinct clips, and the rows of an unbroken run on them."""
+    """More distinct clips than are heard at once, and the rows of an unbroken run on them."""
     folder, out = tmp_path_factory.mktemp("clips"), tmp_path_factory.mktemp("unbroken")
     samples, rate = soundfile.read(SPEECH)
-    for number in range(WINDOW * 3 // 2):
+    for number in range(WINDOW * 2 + 8):
         soundfile.write(folder / f"{number}_hero_def.wav", samples[number:], rate)
     elva("score", folder, "--asr", "tiny", "--out", out)
     return ("score", str(folder), "--asr", "tiny", "--out", "out"), scores(out)

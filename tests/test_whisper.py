@@ -170,8 +170,8 @@ def test_both_engines_hear_the_words_greedily_and_by_beam(tmp_path, monkeypatch)
     texts, rivals, means, languages = zip(*map(json.loads, lines), strict=True)
     assert all("person who saves people" in text for text in texts)
     assert languages == ("en",) * 4 and np.ptp(means) < 0.2
-    for (rival,) in rivals[::2]:
-        assert rival != texts[0] and len(set(words(rival)) & set(words(texts[0]))) >= 2
+    for text, (rival,) in zip(texts[::2], rivals[::2], strict=True):
+        assert rival != text and len(set(words(rival)) & set(words(text))) >= 2
     assert damaged.stat().st_size > 1000
 
 
