@@ -90,9 +90,19 @@ class Score(Stage[Response]):
                 results.append(record.failed(cause))
                 continue
             scored = self._scored(replace(record, rivals=()), next(judgements))
-            others = [text for text in record.rivals if next(judgements).score != scored.score]
+            others = [
+                text
+                for text in record.rivals
+                if next(judgements).score != scored.score or self._loses_its_word(scored, text)
+            ]
             results.append(scored.flagged(*map(OTHER_READING.naming, others[:1])))
         return results
+
+    def _loses_its_word(self, scored: Response, rival: str) -> bool:
+        """By the rubric, that sentence is a 0. The scorer may credit its other words."""
+        item = self.items[scored.word]
+        has, rival_has = (any(item.mentions(words(text))) for text in (scored.text, rival))
+        return scored.task == "sentence" and bool(scored.score) and has and not rival_has
 
     def _scored(self, record: Response, judgement: Judgement) -> Response:
         tokens = words(record.text)

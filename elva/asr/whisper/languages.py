@@ -8,8 +8,9 @@ from elva.errors import ModelError
 
 _SHORTEST_SWITCH = 2.0  # seconds of clip. Half of less is too little to tell a language by
 _TRACE = 0.005  # of the other language in the whole clip, under which its parts are not asked
-_PARTS = ((0, 1 / 2), (1 / 2, 1), (0, 1 / 3), (2 / 3, 1))
-_ENOUGH = {"es": 0.05, "en": 0.3}  # in one part. Whisper leans towards English
+_HALVES, _ENDS = ((0, 1 / 2), (1 / 2, 1)), ((0, 1 / 3), (2 / 3, 1))
+# Where each language is looked for, and how much is enough. Whisper takes any scrap for English.
+_SIGNS = {"es": (_HALVES + _ENDS, 0.05), "en": (_HALVES, 0.5)}
 
 
 def choose(
@@ -33,8 +34,8 @@ def choose(
         switched = False
         if trace > _TRACE and seconds[row] >= _SHORTEST_SWITCH:
             # A state mostly describes its own moment, so the parts need no encoding of their own.
-            count = seconds[row] * STATES_A_SECOND
-            parts = [engine.part(states[row], int(a * count), int(b * count)) for a, b in _PARTS]
-            switched = any(part[other] > _ENOUGH[other] for part in engine.detect(parts))
+            count, (spans, enough) = seconds[row] * STATES_A_SECOND, _SIGNS[other]
+            parts = [engine.part(states[row], int(a * count), int(b * count)) for a, b in spans]
+            switched = any(part[other] > enough for part in engine.detect(parts))
         blanks.append(Transcript("", language, 1.0 if fixed else 1 - trace, switched=switched))
     return blanks

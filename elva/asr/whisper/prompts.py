@@ -22,7 +22,10 @@ def prompts_for(hint: Hint, language: str) -> list[str]:
     """What to try in turn, until the word is heard. The bare word is the least often echoed."""
     forms = (*hint.spanish[:_MOST_FORMS], hint.word) if language == "es" else (hint.word,)
     bare = f" {', '.join(forms)}."
-    return [bare, _INSISTENT[language].format(forms[0])] if hint.expected else [bare]
+    if not hint.expected:
+        return [bare]
+    asked = [f" Use the word {hint.word} in a sentence."] if language == "en" else []
+    return [*asked, bare, _INSISTENT[language].format(forms[0])]
 
 
 def prompt_tokens(prompt: str, language: str, encode: Callable[[str], list[int]]) -> list[int]:
