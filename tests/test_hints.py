@@ -77,9 +77,9 @@ def hear(plain, *hinted, hint=ERUPT):
         ("", [], [""]),
         ("It will a rub", ["it will erupt"], ["It will erupt", "It will a rub"]),
         ("It will a rub", ["It will rub", "It will erupt"], ["It will erupt", "It will a rub"]),
-        ("It will a rub", ["It will rub", "It will robe"], ["It will a rub"]),
+        ("It will a rub", ["It will rub", "It will robe", "It will a rub"], ["It will a rub"]),
         ("Do not interrupt me", ["Do not erupt me"], ["Do not interrupt me", "Do not erupt me"]),
-        ("I like my dog", ["Erupt.", "Say something with erupt"], ["I like my dog"]),
+        ("I like my dog", ["Use the word erupt", "Erupt.", "Say something with erupt"], ["I like my dog"]),
     ],
 )
 def test_a_hint_counts_only_where_it_brings_its_word_and_leaves_a_rival(plain, hinted, kept):
@@ -101,6 +101,7 @@ def test_a_prompt_keeps_its_end_and_is_led_in_to_a_shared_length(prompt, languag
     [
         ("It can erupt", "It can a rub in here", "scored", True),
         ("It can erupt", "It may erupt", "scored", False),
+        ("It can erupt", "It can interrupt", "scored", True),  # the scorer gives both 1
         ("I don't know", "A volcano", "DK", True),
         ("I don't know", "I dunno", "DK", False),
         (
