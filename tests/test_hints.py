@@ -79,7 +79,11 @@ def hear(plain, *hinted, hint=ERUPT):
         ("It will a rub", ["It will rub", "It will erupt"], ["It will erupt", "It will a rub"]),
         ("It will a rub", ["It will rub", "It will robe", "It will a rub"], ["It will a rub"]),
         ("Do not interrupt me", ["Do not erupt me"], ["Do not interrupt me", "Do not erupt me"]),
-        ("I like my dog", ["Use the word erupt", "Erupt.", "Say something with erupt"], ["I like my dog"]),
+        (
+            "I like my dog",
+            ["Use the word erupt", "Erupt.", "Say something with erupt"],
+            ["I like my dog"],
+        ),
     ],
 )
 def test_a_hint_counts_only_where_it_brings_its_word_and_leaves_a_rival(plain, hinted, kept):

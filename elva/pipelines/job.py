@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from elva.asr.whisper.conversion import is_ready
 from elva.asr.whisper.model import Whisper, abandoning
 from elva.intake.responses import flag_duplicates
 from elva.pipelines.cluster import DaskExecutor
-from elva.pipelines.core import Executor, Phase, Pipeline, Stage, batched
+from elva.pipelines.core import Phase, Pipeline, Stage, batched
 from elva.pipelines.speech import Transcribe
 from elva.progress import progress
 from elva.records import Response
@@ -63,7 +63,9 @@ class ScoringJob:
         return results
 
     @contextlib.contextmanager
-    def _executor(self, part: Pipeline[Response]) -> Iterator[Executor[Response]]:
+    def _executor(
+        self, part: Pipeline[Response]
+    ) -> Iterator[Callable[..., Iterable[list[Response]]]]:
         if self.scheduler:
             yield DaskExecutor(self.scheduler)
         elif not all(map(_may_overlap, part.stages)):

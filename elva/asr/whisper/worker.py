@@ -61,7 +61,7 @@ def _begin(request: tuple[Any, ...], calls: ThreadPoolExecutor) -> Callable[[], 
         if request == ("has_gpu",):
             import ctranslate2
 
-            return ctranslate2.get_cuda_device_count
+            return lambda: ctranslate2.get_cuda_device_count() > 0
         folder, device, *asked = request
         return calls.submit(_decoder(folder, device).transcribe, *asked).result
     except Exception as error:
