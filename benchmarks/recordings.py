@@ -52,7 +52,7 @@ def tuxpaint(share: Path, choosing: bool) -> list[Clip]:
 
 
 def asterisk(share: Path) -> list[Clip]:
-    """The telephone prompts of asterisk-core-sounds-es and its -wav. The last 50 chose a setting."""
+    """The prompts of asterisk-core-sounds-es and its -wav. The last 50 chose a setting."""
     listing = share / "doc" / "asterisk-core-sounds-es" / "core-sounds-es.txt.gz"
     lines = re.findall(r"(?m)^([\w/-]+): (.*)", gzip.decompress(listing.read_bytes()).decode())
     folder = share / "asterisk" / "sounds" / "es_MX_f_Allison"

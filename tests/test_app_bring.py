@@ -173,7 +173,7 @@ def test_a_long_recording_is_cut_by_hand(page, client, space, own_home):
     session = {"Sample A.mp3": (SAMPLES / "sessions" / "002.mp3").read_bytes()}
     assert bring(client, space, round_, session, sessions=True)["said"] == "Added 1 recording."
     page.goto("/bring")
-    expect(page.locator("form.unmatched")).to_contain_text("No question about a word was heard")
+    expect(page.locator("form.unmatched")).to_contain_text("No word of the list was heard")
     page.get_by_role("link", name="Cut into answers").click()
     cut = page.locator("#cut")
 
