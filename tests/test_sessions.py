@@ -270,3 +270,14 @@ def test_a_session_without_questions_is_an_error(elva):
     Path("007.wav").write_bytes(SPEECH.read_bytes())
     elva("score", "--sessions", "007.wav", "--asr", "tiny", status=2)
     assert [(r["status"], r["score"]) for r in scores("007-results")] == [("error", "")]
+
+
+@pytest.mark.parametrize(("log_probability", "doubted"), [(-1.2, True), (-0.1, False)])
+def test_an_answer_after_words_that_could_not_be_made_out_is_doubted(log_probability, doubted):
+    spoken = [
+        Utterance(0, 2, Transcript("What does erupt mean?"), 1.0),
+        Utterance(6, 7, Transcript("Go on, try", log_probability=log_probability), 1.0),
+        Utterance(8, 10, Transcript("Somebody who has a cape."), 0.0),
+    ]
+    (turn,) = turns(spoken, WORDS)
+    assert (MISHEARD in turn.doubts) == doubted

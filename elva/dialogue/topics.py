@@ -50,7 +50,9 @@ def _topics(exchanges: Sequence[Exchange], known: WordList) -> list[Topic]:
             _listen_harder(each, unasked)
         if topics and _continues(topics[-1], each, known):
             if not each.heard or not each.word:
-                each.plain = any(earlier.plain for earlier in topics[-1])
+                # What could not be made out may have been the next word's question.
+                unclear = bool(each.said) and any(said.heard.unsure for said, _ in each.spoken)
+                each.plain = any(earlier.plain for earlier in topics[-1]) and not unclear
             each.word = topics[-1][0].word
             topics[-1].append(each)
         elif each.heard or each.worth >= Worth.GIVING_UP or (topics and each.left_room):

@@ -19,6 +19,7 @@ from elva.records import Floats
 Clip = Sequence[Sequence[Memory]]  # for each layer of the decoder
 
 _MULTILINGUAL = 51_865  # tokens, or more
+_SMALL_WIDTH = 768
 _SAMPLES_A_STATE = RATE // STATES_A_SECOND
 
 
@@ -58,6 +59,8 @@ class ShortWindow:
             self.vocabulary = Vocabulary(folder, size >= _MULTILINGUAL)
         self._encoder, self._decoder = encoder.result(), decoder.result()
         self._silence = silence.Silence(self._encoder, folder, self._spectrum)
+        # The margin was chosen on whisper-small. Smaller models mishear in it, and can afford more.
+        self._extra_margin = 1.5 if weights.shape("encoder/conv1/weight")[0] < _SMALL_WIDTH else 0
         self._end = self.vocabulary.tokens.eot
         self._allowed = np.zeros(self._end + 1, np.float32)
         self._allowed[
@@ -66,7 +69,7 @@ class ShortWindow:
 
     def encode(self, clip: Floats, margin: float) -> Clip:
         """`clip` with `margin` seconds of its own silence, and then the shared one."""
-        wanted = math.ceil((len(clip) / RATE + margin) * STATES_A_SECOND)
+        wanted = math.ceil((len(clip) / RATE + margin + self._extra_margin) * STATES_A_SECOND)
         states = min(max(wanted, silence.BEGINS), silence.STATES)
         after = self._silence.after(states)
         layers = zip(self._encoder(self._spectrum(clip, states), after), after, strict=True)
