@@ -204,9 +204,9 @@ def test_help_and_a_rerun_import_no_model_library(results):
     )
 
 
-def test_a_first_run_is_offline_and_keeps_ctranslate2_from_torch(
+def test_a_first_run_is_offline_and_imports_neither_torch_nor_ctranslate2(
     scored_samples, own_home, monkeypatch
 ):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     modules = imports_of("score", SPEECH, "--asr", "base")
-    assert "torch" in modules and "ctranslate2" not in modules
+    assert "onnxruntime" in modules and not {"torch", "ctranslate2"} & modules

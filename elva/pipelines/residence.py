@@ -1,5 +1,6 @@
 """What a cluster's worker keeps in memory: the models of one phase at a time."""
 
+import ctypes
 import gc
 import sys
 import threading
@@ -35,3 +36,5 @@ def _unload_scorers() -> None:
                 if hasattr(member, "cache_clear"):
                     member.cache_clear()
     gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # or glibc keeps what the many small layers have freed
