@@ -80,7 +80,8 @@ class Sitting:
             answer = str(self.generator.choice(answers[question]))
             (self._asked if self.setting.examiner else self._alone)(*question, answer)
         self._examine(self.phrasings.closing, "", (0.5, 1.0))
-        return in_a_room(self.parts, self.generator, noise=0.004)
+        # Piper's speech varies in length, and so would what the noise takes from the generator.
+        return in_a_room(self.parts, self.generator.spawn(1)[0], noise=0.004)
 
     def _asked(self, word: str, task: str, answer: str) -> None:
         lines, gap, chance = self.phrasings, self.setting.gap, self.generator.random

@@ -1,8 +1,13 @@
 import mimetypes
+import re
+import time
+from pathlib import Path
 
 import pytest
 from app_support import KEY, answer, check_page, plan_round
 from playwright.sync_api import expect
+
+import elva.web
 
 
 def test_nothing_is_served_without_the_key(client):
@@ -34,6 +39,23 @@ def test_scripts_have_their_type_whatever_the_system_says(client, monkeypatch):
     assert client.get("/static/elva.js").mimetype == "text/javascript"
     assert client.get("/static/base.css").mimetype == "text/css"
     assert "default-src 'none'" in client.get("/").headers["Content-Security-Policy"]
+
+
+def test_a_button_is_not_shown_before_its_script_has_come(page, space):
+    plan_round(space)
+    page.goto("/give")
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.route("**/frame.js", lambda route: (time.sleep(1), route.continue_()))
+    page.goto("/home", wait_until="commit")
+    page.get_by_role("button", name="Menu").click()
+    expect(page.get_by_role("navigation", name="Main")).to_be_visible()
+
+    templates = Path(elva.web.__file__).with_name("templates").rglob("*.html")
+    tags = [
+        tag for t in templates for tag in re.findall("<script[^>]* src=.*", t.read_text("utf-8"))
+    ]
+    assert tags
+    assert not [tag for tag in tags if 'blocking="render"' not in tag]
 
 
 def test_the_chosen_class_and_round_are_remembered(page, space):
