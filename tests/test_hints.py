@@ -12,10 +12,14 @@ from elva import Recording, Response, Transcribe, Transcript, doubts, load_items
 from elva.asr.hints import Hint
 from elva.asr.listening import Careful
 from elva.asr.whisper import languages
-from elva.asr.whisper.decoding import Decoder
+from elva.asr.whisper.conversion import converted
+from elva.asr.whisper.decoding import Decoder, Decoding
+from elva.asr.whisper.full_window import FullWindow
+from elva.asr.whisper.generation import Encoded
 from elva.asr.whisper.model import Whisper
 from elva.asr.whisper.prompts import prompt_tokens, prompts_for
 from elva.asr.whisper.rivals import closest_fork, runner_up
+from elva.asr.whisper.short_window import ShortWindow
 from elva.pipelines.corrections import correct
 from elva.words.lookup import item_for
 
@@ -149,22 +153,54 @@ def test_the_closest_choice_of_another_word_is_the_fork():
 
 
 @pytest.mark.parametrize(
-    ("offered", "rivals"),
+    ("hint", "text", "swapped"),
     [
-        ("The volcano will interrupt.", ("The volcano will interrupt.",)),
-        ("The volcano will erupt!", ()),
-        ("Interrupt. The volcano will erupt.", ()),
-        ("Interrupt.", ()),
+        (Hint("erupt"), "It will erupt!", ["It will interrupt!"]),
+        (Hint("erupt"), "Erupt, I erupt.", ["Interrupt, I interrupt."]),
+        (Hint("erupt"), "It erupted.", ["It interrupt.", "It interrupted."]),
+        (Hint("erupt", ("hacer erupción",)), "Va a hacer erupción ya", ["Va a interrupt ya"]),
+        (Hint("food chain"), "A food chain is food.", ["A interrupt is food."]),
+        (Hint("erupt"), "It is eruptive.", []),
     ],
 )
-def test_a_sound_alike_that_whisper_takes_when_offered_is_a_rival(offered, rivals):
-    decoder, plain = Decoder.__new__(Decoder), Transcript("The volcano will erupt.")
-    decoder._generator = SimpleNamespace(
-        considered=lambda clip, phrases: True,
-        prompted=lambda clips, prompts: [Transcript(offered)] * (prompts == [" interrupt."]),
+def test_a_sound_alike_takes_the_place_of_the_word_alone(hint, text, swapped):
+    assert hint.swapped(text, ["interrupt"]) == swapped
+
+
+@pytest.mark.parametrize(
+    ("heard", "expected", "rival"),
+    [(-1, 0, True), (-6, 0, False), (-6, -12, True), (-15, -40, False)],
+)
+def test_a_sound_alike_is_a_rival_if_only_its_sense_speaks_against_it(heard, expected, rival):
+    def likelihoods(states, language, texts):
+        assert texts == [" It will erupt.", " It will interrupt."]
+        return np.array([-2.0, -2 + (expected if states == "hiss" else heard)])
+
+    tokens = SimpleNamespace(encode=lambda text: text if "will" in text else [0])
+    vocabulary = SimpleNamespace(tokens=tokens)
+    engine = SimpleNamespace(
+        likelihoods=likelihoods, encode=lambda *_: "hiss", vocabulary=vocabulary
     )
-    hint = Hint("erupt", confused=("interrupt", "sneeze"))
-    assert decoder._with_confusions([None], [plain], [hint]) == [replace(plain, rivals=rivals)]
+    plain, hint = Transcript("It will erupt."), Hint("erupt", confused=("interrupt", "sneeze"))
+    clip = Encoded("speech", 2.0, Transcript(""), nearest=np.zeros(1))
+    weighed = Decoder(engine, 1)._with_confusion(clip, plain, hint, Decoding())
+    assert weighed == replace(plain, rivals=("It will interrupt.",) * rival)
+
+
+@pytest.mark.parametrize("window", ["short", "full"])
+def test_both_engines_find_what_was_said_likelier_and_notice_a_dropped_half(window):
+    folder = converted("tiny")
+    engine = ShortWindow(folder, 1) if window == "short" else FullWindow(folder, "cpu", 1)
+    said = Whisper("tiny").transcribe([CLIP])[0]
+    texts = [f" {said.text}", f" {said.text.replace('people', 'purple')}"]
+    tokens = list(map(engine.vocabulary.tokens.encode, texts))
+    right, wrong = engine.likelihoods(engine.encode(CLIP, 1), "en", tokens)
+    assert right > -8 and wrong < right - 4
+
+    other = soundfile.read(next((SAMPLES / "recordings").glob("002_measure_sen*")), dtype="float32")
+    for sound, dropped in ((CLIP, False), (np.r_[CLIP, other[0]], True)):
+        clip = Encoded(engine.encode(sound, 1), len(sound) / 16000, said, may_switch=True)
+        assert languages.with_dropped_half(engine, clip, said).switched == dropped
 
 
 def test_a_beams_rival_is_close_and_has_other_words():
@@ -187,8 +223,8 @@ def test_a_half_in_the_other_language_is_a_switch(fixed, second_half, switched):
         vocabulary=SimpleNamespace(multilingual=True),
     )
     states = np.r_[np.zeros(100), np.full(100, second_half), np.zeros(150)]
-    (blank,) = languages.choose(engine, [states], [4.0], fixed)
-    assert (blank.language, blank.switched) == ("en", switched)
+    (clip,) = languages.choose(engine, [states], [4.0], fixed)
+    assert (clip.blank.language, clip.blank.switched) == ("en", switched)
 
 
 @pytest.mark.parametrize(

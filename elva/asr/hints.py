@@ -1,5 +1,8 @@
 """What a recogniser may be told about a clip: the word that was asked, and never its meaning."""
 
+import itertools
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
@@ -10,6 +13,7 @@ from elva.words import bank
 from elva.words.items import Item
 
 _ALIKE = 50  # of 100, in spelling
+_LONGEST = 4  # words, in one of its forms
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,32 @@ class Hint:
         """Those of the confused words that Whisper might take for this one."""
         return [word for word in self.confused if fuzz.ratio(word, self.word) >= _ALIKE]
 
-    def doubt(self, heard: Transcript, confused: str, other: str) -> Transcript:
-        """`heard`, with `other` as a rival if that has the word `confused` in this one's place."""
-        if not _has(other, confused) or self.is_in(other):
-            return heard
-        return replace(heard, rivals=tuple(dict.fromkeys((other, *heard.rivals))))
+    def swapped(self, text: str, others: Sequence[str]) -> list[str]:
+        """`text` with each of `others` wherever it has the word, bare and with the same ending."""
+        spans = [found.span() for found in re.finditer(r"\w+", text)]
+        runs = sorted(
+            ((a, b) for n, (a, _) in enumerate(spans) for _, b in spans[n : n + _LONGEST]),
+            key=lambda run: run[1] - run[0],
+        )
+        said: list[tuple[int, int]] = []
+        for start, end in runs:
+            if all(end <= a or b <= start for a, b in said) and self.is_in(text[start:end]):
+                said.append((start, end))
+        texts = []
+        for other, inflected in itertools.product(others, (False, True)):
+            changed = text
+            for start, end in sorted(said, reverse=True):
+                word = self._ending_like(text[start:end], other) if inflected else other
+                word = word.capitalize() if text[start].isupper() else word
+                changed = changed[:start] + word + changed[end:]
+            texts.append(changed)
+        return [each for each in dict.fromkeys(texts) if each != text]
+
+    def _ending_like(self, said: str, other: str) -> str:
+        for ending in ("ing", "ed", "s"):
+            if said.lower().endswith(ending) and not self.word.endswith(ending):
+                return (other if ending == "s" else other.removesuffix("e")) + ending
+        return other
 
 
 def _has(text: str, phrase: str, inflected: bool = False) -> bool:

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
@@ -35,6 +34,7 @@ class Decoding:
     beam_below: float = -0.9  # mean log probabilities under which more effort is spent
     again_below: float = -1.3
     beam: int = 5
+    confusable: float = -3.5  # the log odds from which a sound-alike is a second reading
 
     def unclear(self, heard: Transcript) -> bool:
         """Whether what was `heard` is worth hearing again."""
@@ -98,10 +98,11 @@ class Decoder:
 
         def decode(rows: list[int]) -> list[tuple[int, Transcript]]:
             own, seconds = [states.pop(r) for r in rows], [len(clips[r]) / RATE for r in rows]
-            blanks = languages.choose(self._engine, own, seconds, options.language)
-            batch, asked = list(map(Encoded, own, seconds, blanks)), [hints[row] for row in rows]
+            batch = languages.choose(self._engine, own, seconds, options.language)
+            asked = [hints[row] for row in rows]
             heard = self._with_hints(batch, self._plain(batch, options), asked)
-            return list(zip(rows, self._with_confusions(batch, heard, asked), strict=True))
+            weighed = map(self._with_confusion, batch, heard, asked, itertools.repeat(options))
+            return list(zip(rows, weighed, strict=True))
 
         batches = (order[first :: self._workers] for first in range(min(self._workers, len(order))))
         with self._turn:  # another round is encoded only behind this one's decoding, for memory
@@ -122,7 +123,8 @@ class Decoder:
         for row, result in zip(unsure, searched, strict=True):
             if results[row].garbled or not result.garbled:  # a beam favours loops
                 results[row] = _second_hearing(results[row], result)
-        return results
+        heard = zip(encoded, results, strict=True)
+        return [languages.with_dropped_half(self._engine, *each) for each in heard]
 
     def _with_hints(
         self, encoded: list[Encoded], plain: list[Transcript], hints: list[Hint | None]
@@ -147,24 +149,18 @@ class Decoder:
                     del waiting[row]
         return results
 
-    def _with_confusions(
-        self, encoded: list[Encoded], heard: list[Transcript], hints: list[Hint | None]
-    ) -> list[Transcript]:
-        """Whisper mends "the volcano will interrupt" unasked. So it is offered that word too."""
-        results = list(heard)
-        asked = [
-            (row, word)
-            for row, hint in enumerate(hints)
-            if hint and hint.expected and hint.is_in(heard[row].text)
-            for word in hint.sound_alikes()
-            if self._generator.considered(encoded[row], [word])
-        ]
-        prompts = [f" {word}." for _, word in asked]
-        others = self._generator.prompted([encoded[row] for row, _ in asked], prompts)
-        for (row, word), prompt, other in zip(asked, prompts, others, strict=True):
-            if not other.garbled and not obeys(prompt, other.text, heard[row].text):
-                results[row] = cast(Hint, hints[row]).doubt(results[row], word, other.text)
-        return results
+    def _with_confusion(
+        self, clip: Encoded, heard: Transcript, hint: Hint | None, options: Decoding
+    ) -> Transcript:
+        """Whisper mends "the volcano will interrupt" unasked. So that sentence is weighed too."""
+        if not (hint and hint.expected and hint.is_in(heard.text)):
+            return heard
+        alike = [word for word in hint.sound_alikes() if self._generator.considered(clip, [word])]
+        if not (others := hint.swapped(heard.text, alike)):
+            return heard
+        odds = self._generator.odds(clip, heard.text, others)
+        close = [others[odds.argmax()]] if odds.max() > options.confusable else []
+        return replace(heard, rivals=tuple(dict.fromkeys((*close, *heard.rivals))))
 
 
 def _second_hearing(first: Transcript, second: Transcript) -> Transcript:

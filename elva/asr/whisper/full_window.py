@@ -50,6 +50,12 @@ class FullWindow:
         found = (self._model.detect_language(_stored([clip]))[0] for clip in clips)
         return [{token.strip("<|>"): chance for token, chance in row} for row in found]
 
+    def likelihoods(self, clip: Floats, language: str, texts: Sequence[list[int]]) -> Floats:
+        """The log probability that `clip` begins with each of `texts`, which are tokens."""
+        start = self.vocabulary.start(language)[:-1]  # `align` adds the last itself
+        aligned = self._model.align(_stored([clip] * len(texts)), start, texts, 2 * len(clip))
+        return np.array([np.log(np.add(each.text_token_probs, 1e-30)).sum() for each in aligned])
+
     def generate(
         self,
         clips: Sequence[Floats],

@@ -1,10 +1,12 @@
 """Turn encoded clips into text: greedily, by beam search, or after a prompt."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from elva.asr.audio import RATE
 from elva.asr.recognizer import Transcript
 from elva.asr.whisper.engine import Engine, Hypothesis, States, log_softmax
 from elva.asr.whisper.legibility import illegible, loops
@@ -13,18 +15,21 @@ from elva.asr.whisper.rivals import closest_fork, differ, runner_up
 from elva.records import Floats
 
 _UNTHINKABLE = -10.0  # a log probability. Words that a hint recovers have mostly had over -6
+_EXPECTATION = 0.4  # the share of it that is taken out. More flags too many right words
 
 
 @dataclass(eq=False)
 class Encoded:
     """The encoder's `states` for `seconds` of speech. `blank` has its language.
 
+    It `may_switch` if there is a trace of the other language in it.
     After a greedy reading, `nearest` has each token's highest log probability at any step.
     """
 
     states: States
     seconds: float
     blank: Transcript
+    may_switch: bool = False
     nearest: Floats | None = None
 
     @property
@@ -91,6 +96,25 @@ class Generator:
         assert clip.nearest is not None
         spellings = (f" {s}" for phrase in phrases for s in (phrase, phrase.capitalize()))
         return any(clip.nearest[self._tokens.encode(s)[0]] > _UNTHINKABLE for s in spellings)
+
+    def odds(self, clip: Encoded, text: str, others: Sequence[str]) -> Floats:
+        """The log odds of each of `others` against `text`, with less credit for making sense.
+
+        Whisper prefers the word that fits the sentence, and does so with only hiss to hear.
+        """
+        tokens = [self._tokens.encode(f" {each}") for each in (text, *others)]
+        heard = self._engine.likelihoods(clip.states, clip.blank.language, tokens)
+        odds = heard[1:] - heard[0]
+        if (close := np.flatnonzero(odds > _UNTHINKABLE)).size:
+            asked = [tokens[row] for row in (0, *close + 1)]
+            usual = self._engine.likelihoods(self._hiss, clip.blank.language, asked)
+            odds[close] -= _EXPECTATION * (usual[1:] - usual[0])
+        return np.asarray(odds)
+
+    @functools.cached_property
+    def _hiss(self) -> States:
+        faint = 1e-4 * np.random.default_rng(0).standard_normal(RATE, np.float32)
+        return self._engine.encode(faint, 1.0)
 
     def _starts(self, clips: Sequence[Encoded]) -> list[list[int]]:
         return [self._vocabulary.start(clip.blank.language) for clip in clips]

@@ -120,8 +120,13 @@ class Decoder:
         x = graph.norm("x", weights.norm("decoder"))
         self._head = graph.compiled(graph.rows_times(x, weights.matrix("decoder/projection")))
 
-    def read(self, readings: Sequence[Reading], tokens: Sequence[Sequence[int]]) -> Floats:
-        """Add its one of `tokens` to each of `readings`, and give the logits of what comes next."""
+    def read(
+        self, readings: Sequence[Reading], tokens: Sequence[Sequence[int]], after_each: bool = False
+    ) -> Floats:
+        """Add its one of `tokens` to each of `readings`, and give the logits of what comes next.
+
+        There is a row for each reading, or if `after_each`, for each token.
+        """
         ids = np.concatenate(tokens)
         places = [len(r.tokens) + np.arange(len(t)) for r, t in zip(readings, tokens, strict=True)]
         x = _rows(self._words, ids) + self._places[np.concatenate(places)]
@@ -143,7 +148,7 @@ class Decoder:
             (x,) = after(x=x, heard=heard)
         for reading, new in zip(readings, tokens, strict=True):
             reading.tokens += new
-        return self._head(x=x[ends - 1])[0]
+        return self._head(x=x if after_each else x[ends - 1])[0]
 
     def _before(self, name: str) -> Program:
         graph = Graph(x=np.float32)
