@@ -212,6 +212,35 @@ def test_a_child_alone():
     assert [WHICH_TASK in turn.doubts for turn in found] == [False] * 4 + [True]
 
 
+@pytest.mark.parametrize(
+    ("lines", "definition", "sentence"),
+    [
+        (["To go far. That's migrate.", "Migrate.", "Birds migrate."], 0, 2),
+        (["My great means to go far.", "Birds migrate."], 0, 1),
+        (["Migrate, migrate.", "Oh, I know! To go far.", "Birds migrate."], 1, 2),
+        (["Migrate is like when you use it over and over.", "Birds migrate."], 0, 1),
+        (["Migrate means to go far.", "Wait, wait.", "Birds fly south."], 0, 2),
+        (["Migrate means to go far.", "Now I gotta make a sentence.", "Birds migrate."], 0, 2),
+    ],
+)
+def test_a_child_alone_loses_no_answer_among_her_asides(lines, definition, sentence):
+    found = dialogue("Hero means brave.", "I am a hero.", *lines, voices=False)
+    assert outline(found)[2:] == [
+        ("migrate", "def", lines[definition]),
+        ("migrate", "sen", lines[sentence]),
+    ]
+
+
+def test_praise_for_knowing_a_meaning_does_not_ask_it_again():
+    lines = ">Define hero.", "Brave.", ">And a sentence?", "I am a hero."
+    found = dialogue(*lines, ">Well, you really know what hero means. Rigid means?", "Stiff.")
+    assert [(t.word, t.task[:3]) for t in found] == [
+        ("hero", "def"),
+        ("hero", "sen"),
+        ("rigid", "def"),
+    ]
+
+
 class Script:
     fingerprint = "script"
 

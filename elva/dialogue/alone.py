@@ -98,6 +98,8 @@ def monologue(utterances: Sequence[Utterance], known: WordList) -> list[Turn]:
         paused = sentence.start - end >= (WAIT if unfinished else _NEW_ANSWER)
         if new := _begins(line, answers, paused, unfinished):
             answers.append(new)
+        elif last and last.said and paused and worth([sentence], "") is Worth.SMALL_TALK:
+            continue  # "Wait, wait." The pause before it still parts two answers
         if answers:
             _add(answers[-1], sentence, line, paused)
         end = sentence.end
@@ -111,11 +113,12 @@ def _pieces(utterance: Utterance, known: WordList) -> list[Utterance]:
     """Whole, unless a later sentence names a word, and so may begin the next answer."""
     sentences = utterance.sentences()
     lines = [Line.of(sentence.text, known) for sentence in sentences]
-    return sentences if any(line.plain for line in lines[1:]) else [utterance]
+    names = any(line.plain and not cues.names_last(line.phrase) for line in lines[1:])
+    return sentences if names else [utterance]
 
 
 def _labels(sentence: Utterance, line: Line) -> bool:
-    return line.only_patter or bool(_LABEL.match(sentence.text))
+    return (line.only_patter and not _goes_on(line)) or bool(_LABEL.match(sentence.text))
 
 
 def _announces(line: Line) -> bool:
@@ -158,7 +161,7 @@ def _begins(line: Line, answers: list[_Answer], paused: bool, unfinished: bool) 
 def _add(answer: _Answer, sentence: Utterance, line: Line, paused: bool) -> None:
     if not answer.firm and not answer.said:
         answer.firm = line.firm
-        if line.firm or cues.defines(line.phrase):
+        if line.firm or (cues.defines(line.phrase) and line.phrase != "@"):
             answer.task = line.task if line.firm else "definition"
     # A label would put the word into a sentence that lacks it.
     if line.task == "sentence" and line.firm and worth([sentence], answer.word) > Worth.GIVING_UP:
@@ -167,13 +170,18 @@ def _add(answer: _Answer, sentence: Utterance, line: Line, paused: bool) -> None
         if not text:
             return answer.labels.append(sentence)
     announces = line.phrase.endswith("@") and line.only_patter and not cues.praises(line.phrase)
-    if not answer.said and (
-        line.is_question and line.only_patter or announces and cues.defines(line.phrase)
-    ):
+    asks = line.is_question and line.only_patter and not _goes_on(line)
+    names = announces and cues.defines(line.phrase) and not cues.names_last(line.phrase)
+    if not answer.said and (asks or names):
         answer.labels.append(sentence)
-    elif not answer.said or not (paused and worth([sentence], "") is Worth.SMALL_TALK):
+    else:
         answer.doubts += [WHICH_WORD] if answer.said and paused else []
         answer.said.append(sentence)
+
+
+def _goes_on(line: Line) -> bool:
+    """Whether an answer follows the word. It may be all common words, as a question is."""
+    return cues.opens_with_word(line.phrase) and len(line.phrase.partition("@")[2].split()) > 3
 
 
 def _two_at_most(run: list[_Answer]) -> list[_Answer]:
@@ -196,6 +204,8 @@ def _give_tasks(answers: list[_Answer]) -> None:
             first, second = own
             told = first.task if first.firm else OTHER[second.task] if second.firm else ""
             swapped = not first.task and second.task == "definition"
+            if first.labels and not swapped:  # the word alone, and then what it means
+                first.task = first.task or "definition"
             first.task, agreed = told or ("sentence" if swapped else "definition"), bool(first.task)
             second.task = OTHER[first.task]
             first.firm = second.firm = bool(told) or agreed

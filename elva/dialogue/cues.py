@@ -11,9 +11,9 @@ PATTER = frozenset(
     are as ask at back be because before best big both buddy but by called came can cant card come
     comes coming could dear define definition describe did didnt do does doing done dont down easy
     else even ever example explain far few final finally fine finished first for from full get give
-    go goes going gonna got guess had hard has have hear heard hello help her here heres hey hi him
-    his honey how i id idea ideas if ill im in inside into is it its ive just keep kind know last
-    later let lets like list listen little look made make many may maybe me mean meaning means
+    go goes going gonna got gotta guess had hard has have hear heard hello help her here heres hey
+    hi him his honey how i id idea ideas if ill im in inside into is it its ive just keep kind know
+    last later let lets like list listen little look made make many may maybe me mean meaning means
     might more move moving much my need new next no not now number of off ok okay on once one ones
     only onto or other our out over own please put question ready really remember repeat right rush
     said same say saying says second see sentence sentences share should show so some somebody
@@ -69,7 +69,10 @@ _ABOUT_MEANING = re.compile(
     r"\b(whats|what (is|are|does|kind)|who is|know|heard|understand|tell me about|que es|conoces"
     r"|sabes|escuchado)\b|\bwhat\b.*\b(is|are)$"
 )
-_TELLING = re.compile(r"^(?!.*\b(what|que|if)\b).*((@|\bit|\bthat) (means|significa)|of @ is) \w")
+_TELLING = re.compile(
+    r"^(?!.*\b(what|que|if)\b).*((@|\bit|\bthat) (means|significa)|of @ is) \w"
+    r"|^(\w+ )?you (really|sure|do|clearly) (know|understand) what @ (means|is)$"
+)
 _POINTING = re.compile(r"\b(it|that|same|esa|eso|misma|(usa|usar|pon|poner|di)l[ao])\b")
 _PROBING = re.compile(
     r"\b(more|else|go on|keep going|why|again|louder|repeat|mas|por que|otra vez|repite)\b"
@@ -87,6 +90,7 @@ _DEFINING = re.compile(
     r"@ (\w+ ){0,2}(means?|significa|quiere decir)\b|\bword (is )?@|\bwhat\b.*@"
     r"|\b(meaning|definition) of @"
 )
+_NAMING_LAST = re.compile(r"\b(thats|that is|its called|is called|eso es|se llama) (an? |una? )?@$")
 _IN_GENERAL = re.compile(r"^[^@]*\b(words|they|them|palabras)\b(?<!own words)(?<!your words)[^@]*$")
 _TO_A_CHILD = frozenset("you your youre youve lets we were tu te vamos puedes".split())
 _SMALL_TALK = frozenset(
@@ -166,7 +170,12 @@ def opens_with_word(phrase: str) -> bool:
 
 def defines(phrase: str) -> bool:
     """Whether a child who says `phrase` names the word so as to give its meaning."""
-    return opens_with_word(phrase) or bool(_DEFINING.search(phrase))
+    return opens_with_word(phrase) or bool(_DEFINING.search(phrase)) or names_last(phrase)
+
+
+def names_last(phrase: str) -> bool:
+    """Whether `phrase` ends by saying which word has just been described."""
+    return bool(_NAMING_LAST.search(phrase))
 
 
 def is_unfinished(phrase: str) -> bool:

@@ -43,7 +43,10 @@ class Line:
         tokens, word, heard, plain = words(text), "", "", False
         if named := known.subject(tokens, prefer or {}):
             word, heard, plain = named.word, " ".join(tokens[named.start : named.end]), named.plain
-            tokens[named.start : named.end] = ["@"]
+            own, start, end = tokens[named.start : named.end], named.start, named.end
+            start -= len(own) * (tokens[max(start - len(own), 0) : start] == own)  # "Hero, hero."
+            end += len(own) * (tokens[end : end + len(own)] == own)
+            tokens[start:end] = ["@"]
         phrase = " ".join(tokens)
         return cls(phrase, word, heard, plain, *cues.task_of(phrase), "?" in text)
 

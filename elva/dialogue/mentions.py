@@ -12,6 +12,7 @@ from elva.words.items import Item
 
 LIKE = 66  # the likeness that is enough where a list word is expected
 _VERY_LIKE = 82  # and anywhere else
+_NEARLY = 80  # and for two common words, where a list word is expected
 _PLAIN = 90
 _LONGEST = 4  # tokens
 _LEADS_TO_A_WORD = re.compile(
@@ -91,6 +92,8 @@ class WordList:
                     if common == len(run):  # a list may hold `describe`, or `sentence`
                         if (expected or len(run) > 1) and list(run) == self._spelt[word]:
                             yield Mention(word, start, end, _PLAIN)
+                        elif expected and (score := _as_two_common_words(run, word)):
+                            yield Mention(word, start, end, score)
                     elif score := _as_written(run, self._spelt[word], item):
                         yield Mention(word, start, end, score)
                     elif may_be_misheard:
@@ -114,6 +117,12 @@ def _as_written(run: Sequence[str], own: list[str], item: Item) -> float:
     if len(run) == len(own) == 1 and is_form_of(run[0], own[0]):
         return _VERY_LIKE
     return _VERY_LIKE if " ".join(run) in item.spanish else 0
+
+
+def _as_two_common_words(run: Sequence[str], word: str) -> float:
+    """Such as "my great", for `migrate`."""
+    score = likeness(" ".join(run), word) if len(run) == 2 else 0
+    return min(score, _PLAIN - 1) if score >= _NEARLY else 0
 
 
 def _is_expected(tokens: Sequence[str], start: int, end: int) -> bool:

@@ -24,7 +24,7 @@ from elva.words.items import ItemBank
 
 _TURN_PAUSE = 0.35
 _LONGEST_WAIT = 30.0
-_RULES = 2  # raise it when a recording would be cut differently, so that no cached cut is reused
+_RULES = 3  # raise it when a recording would be cut differently, so that no cached cut is reused
 _NO_WORDS = "Speech was found, but no words could be made out."
 _WHOSE = "The only answer here sounds like the examiner. Listen to it."
 
