@@ -172,9 +172,9 @@ def test_a_sound_alike_takes_the_place_of_the_word_alone(hint, text, swapped):
     [(-1, 0, True), (-6, 0, False), (-6, -12, True), (-15, -40, False)],
 )
 def test_a_sound_alike_is_a_rival_if_only_its_sense_speaks_against_it(heard, expected, rival):
-    def likelihoods(states, language, texts):
+    def likelihoods(clips, texts, language):
         assert texts == [" It will erupt.", " It will interrupt."]
-        return np.array([-2.0, -2 + (expected if states == "hiss" else heard)])
+        return np.array([-2.0, -2 + (expected if "hiss" in clips else heard)])
 
     tokens = SimpleNamespace(encode=lambda text: text if "will" in text else [0])
     vocabulary = SimpleNamespace(tokens=tokens)
@@ -194,7 +194,7 @@ def test_both_engines_find_what_was_said_likelier_and_notice_a_dropped_half(wind
     said = Whisper("tiny").transcribe([CLIP])[0]
     texts = [f" {said.text}", f" {said.text.replace('people', 'purple')}"]
     tokens = list(map(engine.vocabulary.tokens.encode, texts))
-    right, wrong = engine.likelihoods(engine.encode(CLIP, 1), "en", tokens)
+    right, wrong = engine.likelihoods([engine.encode(CLIP, 1)] * 2, tokens, "en")
     assert right > -8 and wrong < right - 4
 
     other = soundfile.read(next((SAMPLES / "recordings").glob("002_measure_sen*")), dtype="float32")

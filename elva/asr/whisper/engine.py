@@ -66,8 +66,10 @@ class Engine(Protocol):
     def detect(self, clips: Sequence[States]) -> list[dict[str, float]]:
         """How likely each of `clips` is to be in `en` and in `es`, among all languages."""
 
-    def likelihoods(self, clip: States, language: str, texts: Sequence[list[int]]) -> Floats:
-        """The log probability that `clip` begins with each of `texts`, which are tokens."""
+    def likelihoods(
+        self, clips: Sequence[States], texts: Sequence[list[int]], language: str
+    ) -> Floats:
+        """The log probability that each of `clips` begins with its one of `texts`, in tokens."""
 
     def generate(
         self,

@@ -50,11 +50,15 @@ class FullWindow:
         found = (self._model.detect_language(_stored([clip]))[0] for clip in clips)
         return [{token.strip("<|>"): chance for token, chance in row} for row in found]
 
-    def likelihoods(self, clip: Floats, language: str, texts: Sequence[list[int]]) -> Floats:
-        """The log probability that `clip` begins with each of `texts`, which are tokens."""
-        start = self.vocabulary.start(language)[:-1]  # `align` adds the last itself
-        aligned = self._model.align(_stored([clip] * len(texts)), start, texts, 2 * len(clip))
-        return np.array([np.log(np.add(each.text_token_probs, 1e-30)).sum() for each in aligned])
+    def likelihoods(
+        self, clips: Sequence[Floats], texts: Sequence[list[int]], language: str
+    ) -> Floats:
+        """The log probability that each of `clips` begins with its one of `texts`, in tokens."""
+        start, totals = self.vocabulary.start(language)[:-1], []  # `align` adds the last itself
+        for clip, text in zip(clips, texts, strict=True):  # parts of a clip differ in length
+            (aligned,) = self._model.align(_stored([clip]), start, [text], 2 * len(clip))
+            totals.append(np.log(np.add(aligned.text_token_probs, 1e-30)).sum())
+        return np.array(totals)
 
     def generate(
         self,

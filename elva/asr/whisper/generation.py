@@ -103,11 +103,11 @@ class Generator:
         Whisper prefers the word that fits the sentence, and does so with only hiss to hear.
         """
         tokens = [self._tokens.encode(f" {each}") for each in (text, *others)]
-        heard = self._engine.likelihoods(clip.states, clip.blank.language, tokens)
+        heard = self._engine.likelihoods([clip.states] * len(tokens), tokens, clip.blank.language)
         odds = heard[1:] - heard[0]
         if (close := np.flatnonzero(odds > _UNTHINKABLE)).size:
             asked = [tokens[row] for row in (0, *close + 1)]
-            usual = self._engine.likelihoods(self._hiss, clip.blank.language, asked)
+            usual = self._engine.likelihoods([self._hiss] * len(asked), asked, clip.blank.language)
             odds[close] -= _EXPECTATION * (usual[1:] - usual[0])
         return np.asarray(odds)
 

@@ -52,6 +52,9 @@ def with_dropped_half(engine: Engine, clip: Encoded, heard: Transcript) -> Trans
         return heard
     text = [engine.vocabulary.tokens.encode(f" {heard.text}")]
     count = clip.seconds * STATES_A_SECOND
-    parts = (engine.part(clip.states, int(a * count), int(b * count)) for a, b in _MOST)
-    whole, *cut = (engine.likelihoods(s, heard.language, text)[0] for s in (clip.states, *parts))
+    parts = [
+        clip.states,
+        *(engine.part(clip.states, int(a * count), int(b * count)) for a, b in _MOST),
+    ]
+    whole, *cut = engine.likelihoods(parts, text * len(parts), heard.language)
     return replace(heard, switched=bool(max(cut) - whole > _UNCHANGED))

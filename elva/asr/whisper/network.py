@@ -121,11 +121,11 @@ class Decoder:
         self._head = graph.compiled(graph.rows_times(x, weights.matrix("decoder/projection")))
 
     def read(
-        self, readings: Sequence[Reading], tokens: Sequence[Sequence[int]], after_each: bool = False
+        self, readings: Sequence[Reading], tokens: Sequence[Sequence[int]], last: Sequence[int] = ()
     ) -> Floats:
         """Add its one of `tokens` to each of `readings`, and give the logits of what comes next.
 
-        There is a row for each reading, or if `after_each`, for each token.
+        There is a row for each reading, or one after each of its `last` so many tokens.
         """
         ids = np.concatenate(tokens)
         places = [len(r.tokens) + np.arange(len(t)) for r, t in zip(readings, tokens, strict=True)]
@@ -148,7 +148,8 @@ class Decoder:
             (x,) = after(x=x, heard=heard)
         for reading, new in zip(readings, tokens, strict=True):
             reading.tokens += new
-        return self._head(x=x if after_each else x[ends - 1])[0]
+        kept = zip(ends, last or [1] * len(ends), strict=True)
+        return self._head(x=np.vstack([x[end - count : end] for end, count in kept]))[0]
 
     def _before(self, name: str) -> Program:
         graph = Graph(x=np.float32)

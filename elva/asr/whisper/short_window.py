@@ -87,15 +87,15 @@ class ShortWindow:
         columns = {n: t.language - tokens.sot - 1 for n, t in self.vocabulary.languages.items()}
         return [{name: float(row[column]) for name, column in columns.items()} for row in chances]
 
-    def likelihoods(self, clip: Clip, language: str, texts: Sequence[list[int]]) -> Floats:
-        """The log probability that `clip` begins with each of `texts`, which are tokens."""
-        *start, last = self.vocabulary.start(language)
-        self._decoder.read([begun := Reading(clip)], [start])
-        read = [[last, *text[:-1]] for text in texts]
-        logits = self._decoder.read([begun.copy() for _ in texts], read, after_each=True)
-        rows = np.split(logits[:, : self._end], np.cumsum(list(map(len, texts)))[:-1])
-        own = zip(map(log_softmax, rows), texts, strict=True)
-        return np.array([chances[np.arange(len(text)), text].sum() for chances, text in own])
+    def likelihoods(
+        self, clips: Sequence[Clip], texts: Sequence[list[int]], language: str
+    ) -> Floats:
+        """The log probability that each of `clips` begins with its one of `texts`, in tokens."""
+        start = self.vocabulary.start(language)
+        read = [[*start, *text[:-1]] for text in texts]
+        logits = self._decoder.read(list(map(Reading, clips)), read, last=list(map(len, texts)))
+        chances = log_softmax(logits[:, : self._end])[range(len(logits)), np.concatenate(texts)]
+        return np.asarray(np.add.reduceat(chances, np.cumsum([0, *map(len, texts[:-1])])))
 
     def generate(
         self,
