@@ -31,6 +31,7 @@ from elva.words.items import Item
 
 PARTS = ("children", "decoys", "spanish", "switches", "careful")
 _SOUNDS_ALIKE = 70
+_FOR_CHOOSING = 200  # of the examples with a sound-alike put in
 _CONTROL = "Piper, for comparison: the example as it is"
 
 
@@ -103,7 +104,8 @@ def decoys(clips: Sequence[Clip], count: int, choosing: bool) -> dict[str, list[
             found.setdefault(kind, []).extend(Decoy(word, clip.audio) for word in chosen)
     swapped = [(s, re.sub(rf"(?i)\b{s.word}\b", word, s.example)) for s, word in alike]
     swapped = [(sense, text) for sense, text in swapped if not hints[sense.word].is_in(text)]
-    rows = np.random.default_rng(0).permutation(len(swapped))[0 if choosing else count :][:count]
+    first = 0 if choosing else _FOR_CHOOSING
+    rows = np.random.default_rng(0).permutation(len(swapped))[first:][:count]
     chosen_texts = {
         "Piper: a sound-alike in the word's own example": [swapped[row] for row in rows],
         _CONTROL: [(swapped[row][0], swapped[row][0].example) for row in rows],
