@@ -23,8 +23,13 @@ from elva.errors import ModelError
 from elva.records import Floats
 
 _GPU_NEEDS = 'Whisper needs an NVIDIA driver, and cuBLAS 12 from `pip install ".[gpu]"`'
-# Or glibc gives each layer's arrays back to the system, and faults them in again for the next.
-_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "16000000", "MALLOC_TRIM_THRESHOLD_": "64000000"}
+_MALLOC = {
+    # Or glibc gives each layer's arrays back to the system, and faults them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": "16000000",
+    "MALLOC_TRIM_THRESHOLD_": "64000000",
+    "MALLOC_ARENA_MAX": "1",  # or each thread keeps its own peak of encoded clips
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # fewer page faults, where the kernel allows it
+}
 
 
 @dataclass(frozen=True)
