@@ -128,6 +128,19 @@ def test_a_rival_reading_is_flagged_if_it_would_score_differently(
     assert answer.reasons == (doubts.OTHER_READING.naming(rival),) * flagged
 
 
+@pytest.mark.parametrize(
+    ("task", "rival", "flagged"),
+    [
+        ("sentence", "A rub", True),
+        ("sentence", "It erupted", False),
+        ("definition", "A rub", False),
+    ],
+)
+def test_a_sentence_whose_word_is_in_doubt_is_never_a_silent_zero(own_home, task, rival, flagged):
+    answer = spoken(Parrot("He erupts", rivals=(rival,)), task=task)
+    assert (answer.score, answer.reasons) == (0, (doubts.DOUBTFUL_WORDS,) * flagged)
+
+
 def test_a_correction_settles_rivals_and_switches(own_home):
     answer = spoken(Parrot("It erupts", rivals=("It is a rub",), switched=True))
     assert {doubts.kind_of(reason) for reason in answer.reasons} == {"other_reading", "switched"}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from elva.doubts import (
+    DOUBTFUL_WORDS,
     HOLLOW,
     NOT_VALIDATED,
     OTHER_READING,
@@ -90,19 +91,23 @@ class Score(Stage[Response]):
                 results.append(record.failed(cause))
                 continue
             scored = self._scored(replace(record, rivals=()), next(judgements))
-            others = [
-                text
-                for text in record.rivals
-                if next(judgements).score != scored.score or self._loses_its_word(scored, text)
-            ]
-            results.append(scored.flagged(*map(OTHER_READING.naming, others[:1])))
+            rivals = {text: next(judgements).score for text in record.rivals}
+            results.append(self._with_rivals(scored, rivals))
         return results
 
+    def _with_rivals(self, scored: Response, rivals: dict[str, int]) -> Response:
+        wordless = [text for text in rivals if self._loses_its_word(scored, text)]
+        for text, score in rivals.items():
+            # By the rubric, a sentence without its word is a 0. The scorer may credit the rest.
+            if score != scored.score or (scored.score and text in wordless):
+                return scored.flagged(OTHER_READING.naming(text))
+        # Or a hint that only supplied the word would take the flag off a misheard 0.
+        return scored.flagged(DOUBTFUL_WORDS) if wordless else scored
+
     def _loses_its_word(self, scored: Response, rival: str) -> bool:
-        """By the rubric, that sentence is a 0. The scorer may credit its other words."""
         item = self.items[scored.word]
         has, rival_has = (any(item.mentions(words(text))) for text in (scored.text, rival))
-        return scored.task == "sentence" and bool(scored.score) and has and not rival_has
+        return scored.task == "sentence" and has and not rival_has
 
     def _scored(self, record: Response, judgement: Judgement) -> Response:
         tokens = words(record.text)
