@@ -79,7 +79,11 @@ def test_a_child_alone_hears_a_local_voice_first_and_only_an_adult_leaves(space,
     for way_out in (page.go_back, lambda: page.goto("/home")):
         way_out()
         expect(page.get_by_role("heading", level=1)).to_have_text("Sample A")
+    page.clock.install()
+    page.reload()
     press(page, "Empezar")
+    page.wait_for_function("() => unfinished.length")
+    page.clock.fast_forward(20_000)  # this voice never says that it has finished
     press(page, "No sé")
     expect(page.locator("#end")).to_contain_text("¡Terminaste!")
     press(page, "Adult")
