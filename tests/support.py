@@ -1,5 +1,7 @@
 import csv
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from elva import Transcript
@@ -25,6 +27,17 @@ def write_table(path, *rows):
     with open(path, "w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows(rows)
     return Path(path)
+
+
+def apart_from_torch(function, *arguments):
+    """The result of `function` in a process of its own, since CTranslate2 must not meet torch."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _bar_torch) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _bar_torch():
+    assert "torch" not in sys.modules
+    sys.modules.update(dict.fromkeys(("torch", "transformers")))
 
 
 class Parrot:

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLES, SPEECH, Length, Parrot
+from support import SAMPLES, SPEECH, Length, Parrot, apart_from_torch
 
 from elva import Recording, Response, Transcribe, Transcript, doubts, load_items, scoring_pipeline
 from elva.asr.hints import Hint
@@ -200,20 +200,24 @@ def test_a_sound_alike_is_a_rival_if_only_its_sense_speaks_against_it(heard, exp
     assert weighed == replace(plain, rivals=("It will interrupt.",) * rival)
 
 
-@pytest.mark.parametrize("window", ["short", "full"])
-def test_both_engines_find_what_was_said_likelier_and_notice_a_dropped_half(window):
-    folder = converted("tiny")
+def weigh_texts_and_halves(window, folder, said):
     engine = ShortWindow(folder, 1) if window == "short" else FullWindow(folder, "cpu", 1)
-    said = Whisper("tiny").transcribe([CLIP])[0]
     texts = [f" {said.text}", f" {said.text.replace('people', 'purple')}"]
     tokens = list(map(engine.vocabulary.tokens.encode, texts))
-    right, wrong = engine.likelihoods([engine.encode(CLIP, 1)] * 2, tokens, "en")
-    assert right > -8 and wrong < right - 4
-
     other = soundfile.read(next((SAMPLES / "recordings").glob("002_measure_sen*")), dtype="float32")
-    for sound, dropped in ((CLIP, False), (np.r_[CLIP, other[0]], True)):
+    switched = []
+    for sound in (CLIP, np.r_[CLIP, other[0]]):
         clip = Encoded(engine.encode(sound, 1), len(sound) / 16000, said, may_switch=True)
-        assert languages.with_dropped_half(engine, clip, said).switched == dropped
+        switched.append(languages.with_dropped_half(engine, clip, said).switched)
+    return *engine.likelihoods([engine.encode(CLIP, 1)] * 2, tokens, "en"), switched
+
+
+@pytest.mark.parametrize("window", ["short", "full"])
+def test_both_engines_find_what_was_said_likelier_and_notice_a_dropped_half(window):
+    said, folder = Whisper("tiny").transcribe([CLIP])[0], converted("tiny")
+    right, wrong, switched = apart_from_torch(weigh_texts_and_halves, window, folder, said)
+    assert right > -8 and wrong < right - 4
+    assert switched == [False, True]
 
 
 def test_a_beams_rival_is_close_and_has_other_words():

@@ -1,8 +1,5 @@
-import json
 import re
 import shutil
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,16 +9,21 @@ import huggingface_hub
 import numpy as np
 import pytest
 import soundfile
+import threadpoolctl
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, SPEECH
+from support import ROOT, SPEECH, apart_from_torch
 
 from elva import ElvaError, Recording, Response, Transcribe, Transcript, hub
+from elva.asr.hints import Hint
 from elva.asr.whisper import model as whisper
+from elva.asr.whisper import rivals
 from elva.asr.whisper.conversion import converted, hub_name
 from elva.asr.whisper.decoding import Decoder, Decoding
+from elva.asr.whisper.full_window import FullWindow
 from elva.asr.whisper.legibility import illegible
 from elva.asr.whisper.model import Whisper
+from elva.asr.whisper.short_window import ShortWindow
 from elva.text import words
 
 CLIP = soundfile.read(SPEECH, dtype="float32")[0]
@@ -146,33 +148,39 @@ def test_an_abandoned_recogniser_is_not_started_again():
     assert whisper._worker._process is None
 
 
-# In a process of its own, since CTranslate2 must not meet torch. Any runner-up counts as close.
-BOTH_ENGINES = """
-import json, pathlib, sys, soundfile
-sys.modules.update(dict.fromkeys(("torch", "transformers")))
-from elva.asr.hints import Hint
-from elva.asr.whisper import decoding, full_window, rivals, short_window
-rivals.CLOSE = -50
-folder, clip = pathlib.Path(sys.argv[1]), soundfile.read(sys.argv[2], dtype="float32")[0]
-for engine in (short_window.ShortWindow(folder, 1), full_window.FullWindow(folder, "cpu", 1)):
-    for options in (decoding.Decoding(), decoding.Decoding(beam_below=0)):
-        (heard,) = decoding.Decoder(engine, 1).transcribe([clip], [Hint("saved")], options)
-        print(json.dumps([heard.text, heard.rivals, heard.log_probability, heard.language]))
-"""
+def hear_in_every_way(folder):
+    rivals.CLOSE = -50  # any runner-up counts as close
+    return [
+        Decoder(engine, 1).transcribe([CLIP], [Hint("saved")], options)[0]
+        for engine in (ShortWindow(folder, 1), FullWindow(folder, "cpu", 1))
+        for options in (Decoding(), Decoding(beam_below=0))
+    ]
 
 
-def test_both_engines_hear_the_words_greedily_and_by_beam(tmp_path, monkeypatch):
-    command = [sys.executable, "-c", BOTH_ENGINES, converted("tiny"), SPEECH]
+def test_both_engines_hear_the_words_greedily_and_by_beam():
+    heard = apart_from_torch(hear_in_every_way, converted("tiny"))
+    assert all("person who saves people" in h.text for h in heard)
+    assert [h.language for h in heard] == ["en"] * 4
+    assert np.ptp([h.log_probability for h in heard]) < 0.2
+    for greedy in heard[::2]:
+        (rival,) = greedy.rivals
+        assert rival != greedy.text and len(set(words(rival)) & set(words(greedy.text))) >= 2
+
+
+def load_engine(folder, threads):
+    with threadpoolctl.threadpool_limits(threads, "blas"):
+        ShortWindow(folder, threads)
+
+
+def test_the_kept_silence_is_the_same_whoever_makes_or_mends_it(tmp_path, monkeypatch):
+    folder, contents = converted("tiny"), set()
     monkeypatch.setenv("ELVA_MODELS", str(tmp_path))
-    damaged = tmp_path / f"silence-{hub.revision_of(str(command[3]))}-15.safetensors"
-    damaged.write_text("half")
-    lines = subprocess.run(command, check=True, capture_output=True).stdout.splitlines()
-    texts, rivals, means, languages = zip(*map(json.loads, lines), strict=True)
-    assert all("person who saves people" in text for text in texts)
-    assert languages == ("en",) * 4 and np.ptp(means) < 0.2
-    for text, (rival,) in zip(texts[::2], rivals[::2], strict=True):
-        assert rival != text and len(set(words(rival)) & set(words(text))) >= 2
-    assert damaged.stat().st_size > 1000
+    for threads in (1, 2):
+        apart_from_torch(load_engine, folder, threads)
+        (kept,) = tmp_path.glob("silence-*")
+        contents.add(kept.read_bytes())
+        kept.write_text("half")
+    assert len(contents) == 1
 
 
 # As CTranslate2 without cuBLAS: the model loads, and computing fails. It notes who tried what.

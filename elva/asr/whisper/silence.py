@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+import threadpoolctl
 
 from elva import hub
 from elva.asr.audio import RATE
@@ -25,6 +26,7 @@ from elva.storage import models_folder, write_atomic
 STATES = FULL_WINDOW * STATES_A_SECOND
 BEGINS = 60  # the first state after the babble
 _POOLED = 15  # states that are averaged into one
+_VERSION = 2  # of the files that are kept. Raise it when the babble, pooling or rounding changes
 
 
 class Silence:
@@ -33,11 +35,14 @@ class Silence:
     def __init__(
         self, encoder: Encoder, folder: Path, spectrum: Callable[[Floats, int], Floats]
     ) -> None:
-        kept = models_folder() / f"silence-{hub.revision_of(str(folder))}-{_POOLED}.safetensors"
+        kept = models_folder() / f"silence-{hub.revision_of(str(folder))}-{_VERSION}.safetensors"
         try:
             layers = safetensors.numpy.load_file(kept)["layers"]
         except (OSError, safetensors.SafetensorError):
-            memories = encoder(spectrum(_babble(), STATES), itertools.repeat(None))
+            # More threads round it differently, and every later run would inherit that.
+            with threadpoolctl.threadpool_limits(1, "blas"):
+                babble = spectrum(_babble(), STATES)
+            memories = encoder(babble, itertools.repeat(None))
             layers = np.array([[_pooled(m.keys), _pooled(m.values)] for m in memories])
             with contextlib.suppress(StorageError):  # a shared models folder may be read-only
                 write_atomic(kept, safetensors.numpy.save({"layers": layers}))
