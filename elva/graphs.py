@@ -19,7 +19,7 @@ from elva.storage import models_folder, write_atomic
 Pair = tuple[Floats, Floats]  # a weight and a bias, or a norm's gain and shift
 Value = Any  # the name of an input or a result, or an array
 
-_VERSION = 1  # of the graphs that are kept. Raise it when one, or its rounding, changes
+_VERSION = 2  # of the graphs that are kept. Raise it when one, or its rounding, changes
 _GELU_FLOOR = 0.17  # how far under zero it goes
 _LAST = np.array([-1])
 _OWN = "com.microsoft"
@@ -44,6 +44,11 @@ class Matrix:
         scale = np.maximum(np.maximum(weight.max(1), -weight.min(1)), 1e-20) / largest
         scaled = weight / scale[:, None]
         return cls(np.rint(scaled, out=scaled).astype(np.int8), scale)
+
+
+def steady_product(left: Floats, right: Floats) -> Floats:
+    """For a graph's constants. In single precision, threads and processors round differently."""
+    return np.asarray(np.matmul(left, right, dtype=np.float64), np.float32)
 
 
 class Graph:

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 import subprocess
@@ -6,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import threadpoolctl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import HEADER, write_table
@@ -14,6 +16,7 @@ from elva import hub, load_items
 from elva.errors import ModelError
 from elva.graphs import Graph, Matrix, Program
 from elva.scoring.int8_encoder import Int8Encoder
+from elva.scoring.vocabulary import int8_reader
 from elva.scoring.vocabulary.answers import Answer
 from elva.scoring.vocabulary.families import bundle_folder, load_scorer
 from elva.scoring.vocabulary.int8_reader import Int8Reader
@@ -82,6 +85,18 @@ def test_a_rounded_layer_is_kept_and_a_damaged_one_is_made_again(tmp_path, monke
     (path,) = (tmp_path / "models" / "int8").iterdir()
     path.write_bytes(path.read_bytes().replace(np.float32(2).tobytes(), np.float32(3).tobytes()))
     assert (doubled("one"), doubled("two"), built) == (2, 2, ["one", "one", "two"])
+
+
+def test_a_kept_layer_is_the_same_whatever_the_number_of_threads(tmp_path, monkeypatch):
+    reader, kept = load_scorer().features.reader, []
+    for threads in (1, 2, 5):
+        monkeypatch.setenv("ELVA_MODELS", str(folder := tmp_path / str(threads)))
+        first_of_top = range(reader._cut, reader._cut + 1)
+        with threadpoolctl.threadpool_limits(threads, "blas"):
+            int8_reader._layers.__wrapped__(reader._source, first_of_top, reader.adapters)
+        (path,) = (folder / "int8").iterdir()
+        kept.append(hashlib.sha256(path.read_bytes()).digest())
+    assert len(set(kept)) == 1
 
 
 def test_damaged_weights_are_the_models_fault(tmp_path):

@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from elva.devices import cpu_threads
-from elva.graphs import Graph, Pair
+from elva.graphs import Graph, Pair, steady_product
 from elva.records import Floats, Ints
 from elva.scoring.checkpoint import Checkpoint
 from elva.scoring.ranges import Rounding
@@ -50,7 +50,7 @@ class Layer:
         graph, projections = Graph(x=np.float32, distances=np.int64), self._projections("_proj", 3)
         query, key, value = self._asked(graph, projections)
         as_query, as_key = (
-            (positions @ weight.T + bias).T.reshape(self._heads, -1, len(positions))
+            (steady_product(positions, weight.T) + bias).T.reshape(self._heads, -1, len(positions))
             for weight, bias in projections[:2]
         )
         reverse = graph.op("Transpose", "distances", perm=[0, 1, 3, 2])

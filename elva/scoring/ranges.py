@@ -12,7 +12,7 @@ import numpy as np
 import safetensors.numpy
 
 from elva import hub
-from elva.graphs import Graph, Matrix, Pair
+from elva.graphs import Graph, Matrix, Pair, steady_product
 from elva.records import Floats
 from elva.scoring.bundle import SHIPPED
 
@@ -58,7 +58,7 @@ class ByRanges:
         size = np.sqrt((spread + 0.01) / np.sqrt(np.einsum("ij,ij->j", weight, weight)))
         level = graph.op("Mul", graph.op("Sub", x, mean), 1 / size)
         return graph.rows_times(
-            level, Matrix.rounded(weight * size, _LARGEST), bias + weight @ mean
+            level, Matrix.rounded(weight * size, _LARGEST), bias + steady_product(weight, mean)
         )
 
     def down(self, graph: Graph, fired: str, linear: Pair) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from elva.graphs import Graph, Program
+from elva.graphs import Graph, Program, steady_product
 from elva.records import Floats
 from elva.scoring.checkpoint import Checkpoint, checkpoint, loading
 from elva.scoring.int8_layers import Layer, distances, in_threads
@@ -71,8 +71,7 @@ def _layers(source: Checkpoint, numbers: range, adapters: Sequence[Adapter]) -> 
             for adapter in adapters:
                 name, tensors = f"layers.{number}.{module}", adapter.tensors
                 if f"{name}.up" in tensors:
-                    up, down = (tensors[f"{name}.{n}"].astype(np.float32) for n in ("up", "down"))
-                    weight += up @ down
+                    weight += steady_product(tensors[f"{name}.up"], tensors[f"{name}.down"])
             return weight
 
         last = number == source.config["num_hidden_layers"] - 1
