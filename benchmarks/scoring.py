@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+import scipy.stats
 
 from benchmarks import classes
 from benchmarks.classes import Scored
@@ -73,17 +74,39 @@ def in_floats(scorer: Scorer) -> Scorer:
     return replace(scorer, features=replace(scorer.features, int8=False))
 
 
+def rounding(rounded: Sequence[Scored], unrounded: Sequence[Scored]) -> list[object]:
+    """The interval is of the paired difference, with whole children drawn again."""
+    human = np.array([x.rating.score for x in rounded])
+    exact, int8 = (np.array([x.response.score for x in some]) for some in (unrounded, rounded))
+    children = np.array([x.rating.child for x in rounded])
+    by_child = [np.flatnonzero(children == child) for child in np.unique(children)]
+
+    def lost(drawn: Iterable[int]) -> float:
+        rows = np.concatenate([by_child[child] for child in drawn])
+        return metrics.qwk(human[rows], exact[rows]) - metrics.qwk(human[rows], int8[rows])
+
+    everyone = np.arange(len(by_child))
+    found = scipy.stats.bootstrap(
+        [everyone],
+        lost,
+        n_resamples=2000,
+        method="percentile",
+        random_state=np.random.default_rng(0),
+    )
+    return [
+        metrics.qwk(human, exact),
+        metrics.qwk(human, int8),
+        f"{lost(everyone):.4f}",
+        "{:.3f} to {:.3f}".format(*found.confidence_interval),
+        f"{np.mean(exact != int8):.1%}",
+    ]
+
+
 def print_rounding(rounded: Sequence[Scored], unrounded: Sequence[Scored]) -> None:
-    rows = []
-    for group in _GROUPS:
-        human = np.array([x.rating.score for x in of(rounded, *group)])
-        exact, int8 = (
-            np.array([x.response.score for x in of(some, *group)]) for some in (unrounded, rounded)
-        )
-        before, after = metrics.qwk(human, exact), metrics.qwk(human, int8)
-        changed = f"{np.mean(exact != int8):.1%}"
-        rows.append([" ".join(group), before, after, f"{before - after:.4f}", changed])
-    print_table(["Rounding", "QWK in floats", "In int8", "Lost", "Scores changed"], rows)
+    print_table(
+        ["Rounding", "QWK in floats", "In int8", "Lost", "95% interval", "Scores changed"],
+        ([" ".join(g), *rounding(of(rounded, *g), of(unrounded, *g))] for g in _GROUPS),
+    )
 
 
 def dont_know(table: Path) -> None:
